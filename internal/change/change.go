@@ -1,0 +1,103 @@
+// Package change is the value that saves, commits and ranges all become.
+package change
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/zeebo/xxh3"
+)
+
+// MaxBatchText bounds the file text that one batch holds in memory.
+const MaxBatchText = 64 << 20
+
+// Event says what happened to a file.
+type Event string
+
+// Prompt rules know the first three; to them a rename is a Delete and an Add.
+const (
+	Add    Event = "add"
+	Edit   Event = "change"
+	Delete Event = "delete"
+	Rename Event = "rename"
+)
+
+// Hash identifies content.
+type Hash = xxh3.Uint128
+
+// Version is one state of a file's content.
+type Version struct {
+	Hash   Hash
+	Size   int64
+	Binary bool
+	Text   []byte // the file's own bytes, in its own encoding; nil when Binary
+	Mode   uint32 // git's file mode; 0 is an ordinary file
+}
+
+// NewVersion describes data, which it keeps unless it is binary.
+func NewVersion(data []byte) *Version {
+	v := &Version{Hash: xxh3.Hash128(data), Size: int64(len(data)), Binary: IsBinary(data)}
+	if !v.Binary {
+		v.Text = data
+	}
+	return v
+}
+
+// IsBinary reports a null byte in the first 8 KiB of data without a UTF-16 mark.
+func IsBinary(data []byte) bool {
+	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
+		return false
+	}
+	return bytes.IndexByte(data[:min(len(data), 8<<10)], 0) >= 0
+}
+
+// Same reports whether two versions hold the same content. Nil is an absent file.
+func Same(a, b *Version) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Hash == b.Hash
+}
+
+// Change takes one file from Old to New. Paths are slash-separated, relative
+// to the project root and spelled as on disk.
+type Change struct {
+	Path    string
+	OldPath string   // set only for a rename
+	Old     *Version // nil when the file is new
+	New     *Version // nil when the file is gone
+}
+
+// Event classifies the change.
+func (c Change) Event() Event {
+	switch {
+	case c.Old == nil:
+		return Add
+	case c.New == nil:
+		return Delete
+	case c.OldPath != "":
+		return Rename
+	}
+	return Edit
+}
+
+// From is the path that the file had before the change.
+func (c Change) From() string { return cmp.Or(c.OldPath, c.Path) }
+
+// Then joins c with the change that followed it. It reports false when the two cancel out.
+func (c Change) Then(next Change) (Change, bool) {
+	net := Change{Path: next.Path, Old: c.Old, New: next.New}
+	switch {
+	case net.New == nil:
+		net.Path = c.From()
+	case net.Old != nil && c.From() != net.Path:
+		net.OldPath = c.From()
+	}
+	return net, net.OldPath != "" || !Same(net.Old, net.New)
+}
+
+// Skip names a file that is left out, and why.
+type Skip struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
