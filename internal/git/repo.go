@@ -1,0 +1,127 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hypervigilant/internal/problem"
+)
+
+// ErrNotRepository means that no git checkout holds the folder.
+var ErrNotRepository = errors.New("not in a git repository")
+
+// Repo locates a folder in its checkout. Its paths are absolute, with links resolved.
+type Repo struct {
+	Top       string // the checkout's top folder
+	GitDir    string // this checkout's metadata
+	CommonDir string // what linked worktrees share; GitDir in the main checkout
+	Prefix    string // the folder below Top: "" or slash-separated with a final slash
+}
+
+// Find locates dir. It runs no process when there is no .git at or above dir.
+func Find(dir string) (*Repo, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	outside := problem.Setup("Run this in a git checkout, or make one with `git init`.", "%s is %w", dir, ErrNotRepository)
+	if !hasGitAbove(dir) {
+		return nil, outside
+	}
+	cmd := Command(context.Background(), dir, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+	cmd.Env = append(cmd.Env, "LC_ALL=C")
+	out, err := Output(cmd)
+	if failed, ok := errors.AsType[*Error](err); ok && strings.Contains(failed.Stderr, "not a git repository") {
+		return nil, outside
+	}
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
+	if len(lines) != 4 {
+		return nil, fmt.Errorf("the path of the repository at %q holds a line break", dir)
+	}
+	return &Repo{Top: absolute(dir, lines[0]), GitDir: absolute(dir, lines[1]), CommonDir: absolute(dir, lines[2]), Prefix: lines[3]}, nil
+}
+
+func hasGitAbove(dir string) bool {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return true
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return false
+		}
+		dir = parent
+	}
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Root is the folder that Find was given.
+func (r *Repo) Root() string { return filepath.Join(r.Top, r.Prefix) }
+
+// HooksDir is where git looks for this checkout's hooks. It need not exist.
+func (r *Repo) HooksDir(ctx context.Context) (string, error) {
+	dir, err := Line(ctx, r.Top, "rev-parse", "--git-path", "hooks")
+	return absolute(r.Top, dir), err
+}
+
+// Head is the commit that is checked out, or "" before the first one.
+func (r *Repo) Head(ctx context.Context) (string, error) {
+	return r.optional(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+}
+
+// Branch is the branch that is checked out, or "" when HEAD is detached.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	ref, err := r.optional(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+func (r *Repo) optional(ctx context.Context, args ...string) (string, error) {
+	line, err := Line(ctx, r.Top, args...)
+	if IsNo(err) {
+		return "", nil
+	}
+	return line, err
+}
+
+// IsAncestor reports whether descendant's history holds commit.
+func (r *Repo) IsAncestor(ctx context.Context, commit, descendant string) (bool, error) {
+	_, err := Run(ctx, r.Top, "merge-base", "--is-ancestor", commit, descendant)
+	if IsNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Operation names what git is in the middle of, such as "rebase", or is "". It runs no process.
+func (r *Repo) Operation() string {
+	for _, marker := range [...]struct{ file, operation string }{
+		{"rebase-merge", "rebase"},
+		{"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"},
+		{"sequencer", "cherry-pick"},
+		{"BISECT_LOG", "bisect"},
+	} {
+		if _, err := os.Lstat(filepath.Join(r.GitDir, marker.file)); err == nil {
+			return marker.operation
+		}
+	}
+	return ""
+}
