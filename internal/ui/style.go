@@ -1,0 +1,112 @@
+package ui
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/fatih/color"
+)
+
+// Text is an argument that keeps its lines and tabs when it is printed.
+type Text string
+
+// Styled is an argument that is coloured where the stream takes colour.
+type Styled struct {
+	value any
+	style color.Attribute
+}
+
+// Bold marks a heading or a name.
+func Bold(v any) Styled { return Styled{v, color.Bold} }
+
+// Dim marks a detail.
+func Dim(v any) Styled { return Styled{v, color.Faint} }
+
+// Red marks a failure or a removal.
+func Red(v any) Styled { return Styled{v, color.FgRed} }
+
+// Green marks a success or an addition.
+func Green(v any) Styled { return Styled{v, color.FgGreen} }
+
+// Yellow marks a warning.
+func Yellow(v any) Styled { return Styled{v, color.FgYellow} }
+
+// Cyan marks a place.
+func Cyan(v any) Styled { return Styled{v, color.FgCyan} }
+
+// Count is "1 file" or "2 files", for a noun whose plural adds an s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// indent sets off the later lines of a message, so that none can pose as a message of its own.
+func indent(text string) Text {
+	return Text(strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    "))
+}
+
+func (s *stream) sprintf(format string, args ...any) string {
+	safe := make([]any, len(args))
+	for i, arg := range args {
+		if _, width := arg.(int); width { // %*s takes only a real int
+			safe[i] = arg
+		} else {
+			safe[i] = argument{arg, s.color}
+		}
+	}
+	return fmt.Sprintf(format, safe...)
+}
+
+// argument escapes a value of any type after it has been formatted.
+type argument struct {
+	value any
+	color bool
+}
+
+func (a argument) Format(f fmt.State, verb rune) {
+	_, _ = io.WriteString(f, a.render(fmt.FormatString(f, verb)))
+}
+
+func (a argument) render(format string) string {
+	switch v := a.value.(type) {
+	case Styled:
+		text := argument{v.value, a.color}.render(format)
+		if !a.color {
+			return text
+		}
+		paint := color.New(v.style)
+		paint.EnableColor()
+		return paint.Sprint(text)
+	case Text:
+		return EscapeText(fmt.Sprintf(format, v))
+	}
+	return Escape(fmt.Sprintf(format, a.value))
+}
+
+func (s *stream) patch(patch string) string {
+	var text strings.Builder
+	inHunk := false
+	for line := range strings.Lines(patch) {
+		body := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		var shown any = Text(body)
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			shown, inHunk = Cyan(shown), true
+		case strings.HasPrefix(line, "diff "), !inHunk && (strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
+			shown, inHunk = Bold(shown), false
+		case line[0] == '+':
+			shown = Green(shown)
+		case line[0] == '-':
+			shown = Red(shown)
+		}
+		text.WriteString(s.sprintf("%s", shown))
+		if strings.HasSuffix(line, "\r\n") {
+			text.WriteByte('\r')
+		}
+		text.WriteByte('\n')
+	}
+	return text.String()
+}
