@@ -1,0 +1,138 @@
+package diff
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// An edit replaces the old lines [Start, End) by the new lines [ReplStart, ReplEnd).
+type edit = lcs.Diff
+
+// splitLines keeps each line's ending.
+func splitLines(text string) []string {
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
+}
+
+// edits turns a into b. The library's search gives up after a hundred differences, which bounds
+// its time; lines that both sides hold exactly once cut the job into pieces that it can finish.
+func edits(a, b []string) []edit {
+	whole := trim(a, b, edit{End: len(a), ReplEnd: len(b)})
+	var all []edit
+	gap := whole
+	for _, at := range anchors(a, b, whole) {
+		gap.End, gap.ReplEnd = at.a, at.b
+		all = appendEdits(all, a, b, gap)
+		gap.Start, gap.ReplStart = at.a+1, at.b+1
+	}
+	gap.End, gap.ReplEnd = whole.End, whole.ReplEnd
+	return appendEdits(all, a, b, gap)
+}
+
+// trim narrows e to the lines between its common start and its common end.
+func trim(a, b []string, e edit) edit {
+	for e.Start < e.End && e.ReplStart < e.ReplEnd && a[e.Start] == b[e.ReplStart] {
+		e.Start++
+		e.ReplStart++
+	}
+	for e.Start < e.End && e.ReplStart < e.ReplEnd && a[e.End-1] == b[e.ReplEnd-1] {
+		e.End--
+		e.ReplEnd--
+	}
+	return e
+}
+
+func appendEdits(all []edit, a, b []string, gap edit) []edit {
+	gap = trim(a, b, gap)
+	removed, added := a[gap.Start:gap.End], b[gap.ReplStart:gap.ReplEnd]
+	switch {
+	case len(removed)+len(added) == 0:
+		return all
+	case len(removed) == 0 || len(added) == 0 || len(removed)+len(added) == 2:
+		return append(all, gap)
+	}
+	for _, e := range lcs.DiffLines(removed, added) {
+		all = append(all, edit{
+			Start: gap.Start + e.Start, End: gap.Start + e.End,
+			ReplStart: gap.ReplStart + e.ReplStart, ReplEnd: gap.ReplStart + e.ReplEnd,
+		})
+	}
+	return all
+}
+
+type anchor struct{ a, b int }
+
+// anchors finds the longest series of lines that stand once, and in the same order, on both sides of e.
+func anchors(a, b []string, e edit) []anchor {
+	const absent, repeated = -1, -2
+	if e.Start == e.End || e.ReplStart == e.ReplEnd {
+		return nil
+	}
+	first := make(map[string]int, min(e.End-e.Start, 1<<15))
+	partner := make([]int, e.End-e.Start)
+	for i, line := range a[e.Start:e.End] {
+		if earlier, seen := first[line]; seen {
+			partner[earlier], partner[i] = repeated, repeated
+		} else {
+			first[line], partner[i] = i, absent
+		}
+	}
+	for j := e.ReplStart; j < e.ReplEnd; j++ {
+		if i, seen := first[b[j]]; seen && partner[i] == absent {
+			partner[i] = j
+		} else if seen {
+			partner[i] = repeated
+		}
+	}
+	var unique []anchor
+	for i, j := range partner {
+		if j >= 0 {
+			unique = append(unique, anchor{e.Start + i, j})
+		}
+	}
+	return longestRising(unique)
+}
+
+// longestRising is patience sorting by b.
+func longestRising(all []anchor) []anchor {
+	var tops []int
+	pile := make([]int, len(all))
+	for i, at := range all {
+		pile[i], _ = slices.BinarySearch(tops, at.b)
+		if pile[i] == len(tops) {
+			tops = append(tops, 0)
+		}
+		tops[pile[i]] = at.b
+	}
+	series := make([]anchor, len(tops))
+	for i, want := len(all)-1, len(tops)-1; want >= 0; i-- {
+		if pile[i] == want {
+			series[want] = all[i]
+			want--
+		}
+	}
+	return series
+}
+
+// LineMap tells where each line of before, counted from 1, stands in after. A line that was
+// replaced or removed maps to what took its place.
+func LineMap(before, after string) func(line int) int {
+	split := func(text string) []string { return splitLines(withLF(text)) }
+	b := split(after)
+	all := edits(split(before), b)
+	return func(line int) int {
+		at := line - 1
+		if i := sort.Search(len(all), func(i int) bool { return all[i].Start > at }) - 1; i >= 0 {
+			if e := all[i]; at < e.End {
+				at = max(e.ReplStart, min(e.ReplStart+at-e.Start, e.ReplEnd-1))
+			} else {
+				at += e.ReplEnd - e.End
+			}
+		}
+		return max(1, min(at+1, len(b)))
+	}
+}
+
+func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
