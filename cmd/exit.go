@@ -1,0 +1,62 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"hypervigilant/internal/problem"
+)
+
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitFindings    = 3
+	exitInterrupted = 130
+)
+
+// errFindings ends a review that has printed findings at or above --fail-on.
+var errFindings = errors.New("the review has findings")
+
+// finish prints what went wrong, with its cure, and picks the exit code.
+func (app *App) finish(err error) int {
+	if closeErr := app.Term.Close(); err == nil {
+		err = closeErr
+	}
+	interrupted := app.Ctx.Err() != nil
+	expected := errors.Is(err, errFindings) || interrupted && errors.Is(err, context.Canceled)
+	if err != nil && !expected {
+		app.Term.Error(err)
+	}
+	switch {
+	case interrupted:
+		return exitInterrupted
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case problem.IsSetup(err):
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// untilInterrupted ends its context at the first signal, and the process at the second.
+func untilInterrupted() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		os.Exit(exitInterrupted)
+	}()
+	return ctx
+}

@@ -1,0 +1,73 @@
+// Package cmd is the command line: the grammar, a file a command, and the exit codes.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/ui"
+)
+
+const program = "hypervigilant"
+
+// grammar lists the commands in the order that help shows them. Each has
+// Run(*App) error, and Help() string for its examples.
+type grammar struct {
+	Completion completionCmd `cmd:"" help:"Print the completion script for a shell."`
+	Version    versionCmd    `cmd:"" help:"Print the version."`
+	Help       helpCmd       `cmd:"" help:"Show help for a command."`
+	Man        manCmd        `cmd:"" hidden:"" help:"Print the manual page."`
+
+	ShowVersion versionFlag `name:"version" short:"v" help:"Print the version."`
+}
+
+// App is what every command runs with.
+type App struct {
+	Ctx  context.Context // ends at the first interrupt
+	Term *ui.Terminal
+}
+
+// Main runs the command line and exits.
+func Main() {
+	app := &App{Ctx: untilInterrupted(), Term: ui.New(os.Stdin, os.Stdout, os.Stderr)}
+	os.Exit(app.finish(app.run(os.Args[1:])))
+}
+
+func (app *App) run(args []string) error {
+	parser, err := kong.New(&grammar{},
+		kong.Name(program),
+		kong.Description("Gives a folder a reviewer with a memory: sends saves, commits and ranges to a persistent Letta agent."),
+		kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 110})
+	if err != nil {
+		return err
+	}
+	completeIfAsked(parser)
+	if len(args) == 0 {
+		args = []string{"help"}
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return usageError(err)
+	}
+	return parsed.Run(app)
+}
+
+// usageError points to the help of the command that was being typed.
+func usageError(err error) error {
+	topic := program + " help"
+	if bad, ok := errors.AsType[*kong.ParseError](err); ok && bad.Context != nil && bad.Context.Selected() != nil {
+		topic += " " + bad.Context.Selected().Path()
+	}
+	return problem.Setup("Run `"+topic+"` for usage and examples.", "%w", err)
+}
+
+// examples formats command lines, without the program's name, for a Help method.
+func examples(lines ...string) string {
+	const start = "\n  " + program + " "
+	return "Examples:\n" + start + strings.Join(lines, start)
+}
