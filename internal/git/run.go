@@ -118,3 +118,8 @@ func verb(args []string) string {
 	}
 	return args[0]
 }
+
+// IsHash reports whether s is a full object name, SHA-1 or SHA-256.
+func IsHash(s string) bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+}

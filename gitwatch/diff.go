@@ -1,0 +1,165 @@
+package gitwatch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/diff"
+	"hypervigilant/internal/git"
+	"hypervigilant/internal/problem"
+)
+
+// Diff is what a commit, a range or the index changes in the project.
+type Diff struct {
+	Info                    // the commit, or the end of the range; zero for the index
+	Base    string          // the commit that it is compared with; "" for a root commit and the index
+	Changes []change.Change // the selected files, by path
+	Skipped []change.Skip
+	Total   int // changed files in the project, selected or not
+
+	// Truncated says that files were skipped because the text passed change.MaxBatchText.
+	Truncated bool
+}
+
+// Commit compares a commit with its first parent.
+func (r *Repo) Commit(ctx context.Context, rev string, filter Filter) (*Diff, error) {
+	commit, err := r.Info(ctx, rev)
+	if err != nil {
+		return nil, err
+	}
+	var parent Info
+	if len(commit.Parents) > 0 {
+		if parent, err = r.parent(ctx, commit, commit.Parents[0]); err != nil {
+			return nil, err
+		}
+	}
+	return r.between(ctx, parent, commit, filter)
+}
+
+// Range takes a commit, A..B or A...B, and compares as `git diff` does.
+func (r *Repo) Range(ctx context.Context, spec string, filter Filter) (*Diff, error) {
+	left, right, isRange := strings.Cut(spec, "..")
+	if !isRange {
+		return r.Commit(ctx, cmp.Or(spec, "HEAD"), filter)
+	}
+	right, fromFork := strings.CutPrefix(right, ".")
+	if left == "" {
+		// Git would read this as HEAD, and an unset variable in CI would pass as "no changes".
+		return nil, problem.Setup("Name the base, as in origin/main...HEAD.", "the range %q has no base", spec)
+	}
+	from, err := r.Info(ctx, left)
+	if err != nil {
+		return nil, err
+	}
+	to, err := r.Info(ctx, cmp.Or(right, "HEAD"))
+	if err != nil {
+		return nil, err
+	}
+	if fromFork {
+		if from, err = r.fork(ctx, from, to, spec); err != nil {
+			return nil, err
+		}
+	}
+	return r.between(ctx, from, to, filter)
+}
+
+func (r *Repo) fork(ctx context.Context, a, b Info, spec string) (Info, error) {
+	hash, err := git.Line(ctx, r.Top, "merge-base", a.Hash, b.Hash)
+	switch {
+	case git.IsNo(err) && r.isShallow():
+		return Info{}, problem.New(deepen, "this shallow clone lacks the common ancestor of %s", spec)
+	case git.IsNo(err):
+		return Info{}, problem.Setup("Use two dots to compare the commits directly.", "the two sides of %s have no common ancestor", spec)
+	case err != nil:
+		return Info{}, err
+	}
+	return r.Info(ctx, hash)
+}
+
+func (r *Repo) between(ctx context.Context, from, to Info, filter Filter) (*Diff, error) {
+	edits, err := r.edits(from, to)
+	if err != nil {
+		return nil, err
+	}
+	if len(edits) > 1 && from.Hash != "" && r.isPartial() {
+		// Counting lines makes git fetch the missing blobs in one request, not one each.
+		// If that fails, reading them says why.
+		_, _ = git.Run(ctx, r.Root(), "diff-tree", "-r", "--shortstat", from.Hash, to.Hash, "--", ".")
+	}
+	d := &Diff{Info: to, Base: from.Hash}
+	return d, r.load(ctx, d, edits, filter)
+}
+
+// Resolution is what a merge changes beyond taking one side: the files that
+// differ from every parent, compared with the first.
+func (r *Repo) Resolution(ctx context.Context, merge Info, filter Filter) (*Diff, error) {
+	edits, err := r.ownEdits(ctx, merge)
+	if err != nil {
+		return nil, err
+	}
+	d := &Diff{Info: merge}
+	return d, r.load(ctx, d, edits, filter)
+}
+
+// ownEdits lists the files in which a commit differs from all of its parents.
+func (r *Repo) ownEdits(ctx context.Context, c Info) (own []edit, err error) {
+	if len(c.Parents) == 0 {
+		return r.edits(Info{}, c)
+	}
+	for i, hash := range c.Parents {
+		parent, err := r.parent(ctx, c, hash)
+		if err != nil {
+			return nil, err
+		}
+		edits, err := r.edits(parent, c)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			own = edits
+			continue
+		}
+		differs := map[string]bool{}
+		for _, e := range edits {
+			differs[e.path] = true
+		}
+		own = slices.DeleteFunc(own, func(e edit) bool { return !differs[e.path] })
+	}
+	return own, nil
+}
+
+// Paths names the selected files that differ between two commits, without reading them.
+func (r *Repo) Paths(from, to Info, filter Filter) (paths []string, err error) {
+	edits, err := r.edits(from, to)
+	for _, e := range edits {
+		if ok, _ := filter.Selects(e.path); ok {
+			paths = append(paths, e.path)
+		}
+	}
+	return paths, err
+}
+
+// PatchID identifies the patch wherever it is applied: like `git patch-id`, it
+// ignores line numbers. Unlike it, it heeds white space.
+func (d *Diff) PatchID() string {
+	h := xxh3.New()
+	for _, c := range d.Changes {
+		fmt.Fprintf(h, "%q %q\n", c.From(), c.Path)
+		patch := diff.Patch(c, nil)
+		if patch.Added+patch.Removed == 0 && c.New != nil {
+			fmt.Fprintln(h, c.New.Hash)
+		}
+		for line := range strings.Lines(patch.Text) {
+			if !strings.HasPrefix(line, "@@ ") && !strings.HasPrefix(line, "index ") {
+				_, _ = h.WriteString(line)
+			}
+		}
+	}
+	return fmt.Sprintf("%x", h.Sum128().Bytes())
+}

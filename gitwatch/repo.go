@@ -1,0 +1,122 @@
+// Package gitwatch turns commits, ranges and the index into changes and into
+// read-only file systems, and tells what git did to a folder from what its owner did.
+// All paths are relative to the project, which may be a subfolder of its repository.
+package gitwatch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hypervigilant/internal/git"
+	"hypervigilant/internal/problem"
+)
+
+// Repo reads one project's part of a repository. It is safe for concurrent use.
+type Repo struct {
+	*git.Repo
+	objects *objects
+}
+
+// Open finds the repository that holds root. Reading stops when ctx ends.
+func Open(ctx context.Context, root string) (*Repo, error) {
+	repo, err := git.Find(root)
+	if err != nil {
+		return nil, err
+	}
+	return &Repo{Repo: repo, objects: newObjects(ctx, repo)}, nil
+}
+
+// Close releases open packs and any helper process.
+func (r *Repo) Close() { r.objects.release() }
+
+// Info is what a commit says of itself.
+type Info struct {
+	Hash    string
+	Parents []string
+	Message string
+	tree    string
+}
+
+// Subject is the first line of the message.
+func (c Info) Subject() string {
+	subject, _, _ := strings.Cut(c.Message, "\n")
+	return subject
+}
+
+// Short abbreviates a hash for people.
+func Short(hash string) string { return hash[:min(len(hash), 10)] }
+
+// Info reads the commit that rev names. A commit that is not there gives ErrMissing.
+func (r *Repo) Info(ctx context.Context, rev string) (Info, error) {
+	if git.IsHash(rev) {
+		if strings.Trim(rev, "0") == "" {
+			return Info{}, problem.Setup("A newly pushed branch has no previous commit: compare with its base branch, as in origin/main...HEAD.",
+				"%s is all zeros, which names no commit", Short(rev))
+		}
+		obj, err := r.objects.read(rev, anySize)
+		switch {
+		case errors.Is(err, ErrMissing):
+			return Info{}, r.unknown(rev)
+		case err != nil:
+			return Info{}, err
+		case obj.kind == "commit":
+			return parseCommit(rev, string(obj.data)), nil
+		}
+	}
+	hash, err := git.Line(ctx, r.Top, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
+	if git.IsNo(err) || err == nil && !git.IsHash(hash) {
+		if head, err := r.Head(ctx); err == nil && head == "" {
+			return Info{}, problem.Setup("Make a first commit.", "%s has no commit yet", r.Top)
+		}
+		return Info{}, r.unknown(rev)
+	}
+	if err != nil {
+		return Info{}, err
+	}
+	return r.Info(ctx, hash)
+}
+
+func parseCommit(hash, text string) Info {
+	header, message, _ := strings.Cut(text, "\n\n")
+	info := Info{Hash: hash, Message: strings.TrimSpace(message)}
+	for line := range strings.SplitSeq(header, "\n") {
+		switch key, value, _ := strings.Cut(line, " "); key {
+		case "tree":
+			info.tree = value
+		case "parent":
+			info.Parents = append(info.Parents, value)
+		}
+	}
+	return info
+}
+
+const deepen = "Fetch the history with `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub Actions and `GIT_DEPTH: 0` on GitLab."
+
+func (r *Repo) unknown(rev string) error {
+	if r.isShallow() {
+		return problem.New(deepen, "revision %q is %w, which is a shallow clone", rev, ErrMissing)
+	}
+	return problem.Setup("Check its spelling, or fetch it first.", "revision %q is %w", rev, ErrMissing)
+}
+
+func (r *Repo) isShallow() bool {
+	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
+	return err == nil
+}
+
+// parent reads a parent of c, which a shallow clone may have cut off.
+func (r *Repo) parent(ctx context.Context, c Info, hash string) (Info, error) {
+	parent, err := r.Info(ctx, hash)
+	if err != nil {
+		return Info{}, fmt.Errorf("the parent of commit %s: %w", Short(c.Hash), err)
+	}
+	return parent, nil
+}
+
+func (r *Repo) isPartial() bool {
+	return len(packFiles(filepath.Join(r.CommonDir, "objects"), ".promisor")) > 0
+}
