@@ -1,0 +1,66 @@
+package store
+
+import "database/sql"
+
+const agentKey = "agent"
+
+// Conversation ties a route to its conversation on the server.
+type Conversation struct {
+	Route string `json:"route"`
+	ID    string `json:"conversation_id"`
+}
+
+// Conversations lists them by route.
+func (s *Store) Conversations() ([]Conversation, error) {
+	return collect(s.db, func(rows *sql.Rows) (c Conversation, err error) {
+		err = rows.Scan(&c.Route, &c.ID)
+		return c, err
+	}, "SELECT route, id FROM conversations ORDER BY route")
+}
+
+// Conversation returns a route's conversation id, or "" before its first turn.
+func (s *Store) Conversation(route string) (string, error) {
+	return single[string](s.db, "SELECT id FROM conversations WHERE route = ?", route)
+}
+
+// SetConversation records a route's conversation.
+func (tx *Tx) SetConversation(route, id string) error {
+	return tx.run("INSERT OR REPLACE INTO conversations VALUES (?, ?)", route, id)
+}
+
+// ForgetConversation makes the route start afresh. What it is owed goes to the new conversation.
+func (tx *Tx) ForgetConversation(route string) error {
+	if err := tx.run("UPDATE parcels SET message_id = '' WHERE route = ?", route); err != nil {
+		return err
+	}
+	return tx.run("DELETE FROM conversations WHERE route = ?", route)
+}
+
+// MoveRoute gives a route's conversation and parcels a new name. It does
+// nothing while the new name is still owed parcels for a conversation of its own.
+func (tx *Tx) MoveRoute(from, to string) error {
+	if busy, err := single[bool](tx, "SELECT 1 FROM parcels WHERE route = ? LIMIT 1", to); busy || err != nil {
+		return err
+	}
+	if err := tx.run("UPDATE parcels SET route = ? WHERE route = ?", to, from); err != nil {
+		return err
+	}
+	return tx.run("UPDATE OR REPLACE conversations SET route = ? WHERE route = ?", to, from)
+}
+
+// Agent identifies the agent and backend that the conversations belong to.
+func (s *Store) Agent() (string, error) { return s.Setting(agentKey) }
+
+// BindAgent records whose conversations these are, and forgets those of any other agent or backend.
+func (tx *Tx) BindAgent(agent string) error {
+	if bound, err := tx.Setting(agentKey); err != nil || bound == agent {
+		return err
+	}
+	if err := tx.run("DELETE FROM conversations; UPDATE parcels SET message_id = ''"); err != nil {
+		return err
+	}
+	return tx.SetSetting(agentKey, agent)
+}
+
+// AgentKey is the value that BindAgent takes.
+func AgentKey(backendKey, agentID string) string { return backendKey + " " + agentID }

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"hypervigilant/internal/problem"
+)
+
+var errDamaged = errors.New("stored data is unreadable")
+
+// Explain adds cause and cure to a failure to use the state in dir.
+func Explain(dir string, err error) error {
+	if err == nil || problem.Cure(err) != "" {
+		return err
+	}
+	switch code := sqliteCode(err); {
+	case IsDamaged(err):
+		return problem.New("Run `hypervigilant watch`: it sets the file aside and starts a new one.",
+			"%s is damaged: %w", filepath.Join(dir, fileName), err)
+	case code == codes.SQLITE_FULL || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
+		return problem.New("Free some space there; no change is lost meanwhile.", "the disk that holds %s is full: %w", dir, err)
+	case code == codes.SQLITE_IOERR:
+		return problem.New("Check that its disk is mounted and not full; no change is lost meanwhile.",
+			"cannot write the state in %s: %w", dir, err)
+	case code == codes.SQLITE_READONLY || code == codes.SQLITE_CANTOPEN ||
+		errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS):
+		return problem.New("Make it writable, or set state_dir to a folder that is.", "the state folder %s is read-only: %w", dir, err)
+	}
+	return err
+}
+
+// explainDatabase explains only SQLite's own failures, where others may concern a watched file.
+func explainDatabase(dir string, err error) error {
+	if sqliteCode(err) == 0 && !IsDamaged(err) {
+		return err
+	}
+	return Explain(dir, err)
+}
+
+// SetAsideIfDamaged renames the closed state file when err shows that it is
+// corrupt, and says so. It passes on any other error, explained.
+func SetAsideIfDamaged(dir string, err error) error {
+	if !IsDamaged(err) {
+		return explainDatabase(dir, err)
+	}
+	file := filepath.Join(dir, fileName)
+	aside := file + ".damaged-" + time.Now().UTC().Format("20060102T150405.000Z")
+	for _, suffix := range []string{"", "-wal", "-journal", "-shm"} {
+		if err := os.Rename(file+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return Explain(dir, err)
+		}
+	}
+	return problem.New("Run the command again to start from the files as they are now; `hypervigilant scan` sends them to the agent.",
+		"the state file was damaged and is set aside as %s", aside)
+}
+
+// IsDamaged reports whether err shows that the state file is corrupt.
+func IsDamaged(err error) bool {
+	code := sqliteCode(err)
+	return code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB || errors.Is(err, errDamaged)
+}
+
+// sqliteCode is the primary result code, or 0 for an error from elsewhere.
+func sqliteCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"hypervigilant/internal/problem"
+)
+
+// The locks in a state folder. Each dies with its process. Take them in this order.
+const (
+	OwnerLock  = "owner.lock"  // the one watch or scan
+	WorkerLock = "worker.lock" // the one hook worker
+	TurnLock   = "turn.lock"   // a turn from the outbox, or a change to the worktree
+	WritesLock = "writes.lock" // a journalled write, or the reading of a batch
+)
+
+const (
+	ownerFile = "owner"
+	lockRetry = 5 * time.Millisecond
+	// probeGrace outlasts the moment for which Locked holds a lock.
+	probeGrace = 150 * time.Millisecond
+)
+
+// ErrLocked is TryLock's answer when another process holds the lock.
+var ErrLocked = errors.New("in use")
+
+// Lock waits for the named lock.
+func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	if s.scratch {
+		return func() {}, nil
+	}
+	lock := flock.New(filepath.Join(s.dir, name))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, Explain(s.dir, err)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// TryLock takes the named lock, or returns ErrLocked.
+func (s *Store) TryLock(name string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), probeGrace)
+	defer cancel()
+	unlock, err = s.Lock(ctx, name)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrLocked
+	}
+	return unlock, err
+}
+
+// Own makes this process the folder's one owner, or names the one it has.
+func (s *Store) Own(command string) (release func(), err error) {
+	release, err = s.TryLock(OwnerLock)
+	if errors.Is(err, ErrLocked) {
+		return nil, problem.New("Stop it first, or give this configuration a state_dir of its own.",
+			"%s is %w by %s", s.dir, err, ownerName(s.dir))
+	} else if err != nil {
+		return nil, err
+	}
+	host, _ := os.Hostname()
+	name := fmt.Sprintf("hypervigilant %s (pid %d on %s)", command, os.Getpid(), host)
+	if err := os.WriteFile(filepath.Join(s.dir, ownerFile), []byte(name), 0o600); err != nil {
+		release()
+		return nil, Explain(s.dir, err)
+	}
+	return release, nil
+}
+
+// Owner names the process that owns dir, or is "" when none does.
+func Owner(dir string) string {
+	if !Locked(dir, OwnerLock) {
+		return ""
+	}
+	return ownerName(dir)
+}
+
+// Locked reports whether a process holds the named lock in dir. It creates nothing.
+func Locked(dir, name string) bool {
+	lock := flock.New(filepath.Join(dir, name), flock.SetFlag(os.O_RDONLY))
+	defer func() { _ = lock.Unlock() }()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+func ownerName(dir string) string {
+	name, _ := os.ReadFile(filepath.Join(dir, ownerFile))
+	return cmp.Or(string(name), "another hypervigilant")
+}

@@ -1,0 +1,129 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"time"
+
+	"hypervigilant/internal/change"
+)
+
+const (
+	selectChanges  = "SELECT path, old_path, old, new FROM parcel_changes "
+	selectOutlines = "SELECT path, old_path, size, substr(old, 1, 16), substr(new, 1, 16) FROM parcel_changes WHERE parcel = ? ORDER BY path"
+)
+
+// outline is a stored change whose versions hold only their hash.
+type outline struct {
+	change.Change
+	size int
+}
+
+// openParcel is a parcel that still takes changes.
+type openParcel struct {
+	id      int64
+	size    int
+	held    map[string]outline
+	vacated map[string]bool // the old paths of its renames
+}
+
+// openParcel returns the route's last parcel if p may merge into it, and otherwise a new one.
+func (tx *Tx) openParcel(p Parcel) (*openParcel, error) {
+	id, err := single[int64](tx, `SELECT id FROM parcels WHERE id = (SELECT max(id) FROM parcels WHERE route = ?)
+		AND cause = ? AND message_id = '' AND refusals = 0`, p.Route, Save)
+	if err != nil {
+		return nil, err
+	}
+	if id == 0 || p.Trigger != Save {
+		return tx.newParcel(p)
+	}
+	outlines, err := collect(tx, scanOutline, selectOutlines, id)
+	box := emptyParcel(id)
+	for _, o := range outlines {
+		box.hold(o)
+	}
+	return box, err
+}
+
+func (tx *Tx) newParcel(p Parcel) (*openParcel, error) {
+	id, err := single[int64](tx, "INSERT INTO parcels (route, cause, commit_hash, note, created) VALUES (?, ?, ?, ?, ?) RETURNING id",
+		p.Route, p.Trigger, p.Commit, p.Note, time.Now().UnixMilli())
+	return emptyParcel(id), err
+}
+
+func emptyParcel(id int64) *openParcel {
+	return &openParcel{id: id, held: map[string]outline{}, vacated: map[string]bool{}}
+}
+
+// takes reports whether the parcel is still one patch with c in it. It is not
+// when c starts from another version, as it does after a write by the agent.
+func (b *openParcel) takes(c change.Change) bool {
+	if b.size > change.MaxBatchText || b.vacated[c.From()] || b.vacated[c.Path] {
+		return false
+	}
+	if _, taken := b.held[c.Path]; taken && c.OldPath != "" {
+		return false
+	}
+	earlier, found := b.held[c.From()]
+	return !found || change.Same(earlier.New, c.Old)
+}
+
+func (b *openParcel) add(tx *Tx, c change.Change) error {
+	if _, found := b.held[c.From()]; found {
+		earlier, err := b.remove(tx, c.From())
+		if err != nil {
+			return err
+		}
+		var remains bool
+		if c, remains = earlier.Then(c); !remains {
+			return nil
+		}
+	}
+	o := outline{c, textSize(c.Old) + textSize(c.New)}
+	b.hold(o)
+	return tx.run("INSERT INTO parcel_changes VALUES (?, ?, ?, ?, ?, ?)", b.id, c.Path, c.OldPath, o.size, packVersion(c.Old), packVersion(c.New))
+}
+
+func (b *openParcel) hold(o outline) {
+	b.held[o.Path] = o
+	b.size += o.size
+	if o.OldPath != "" {
+		b.vacated[o.OldPath] = true
+	}
+}
+
+func (b *openParcel) remove(tx *Tx, path string) (change.Change, error) {
+	b.size -= b.held[path].size
+	delete(b.vacated, b.held[path].OldPath)
+	delete(b.held, path)
+	removed, err := collect(tx, scanChange, "DELETE FROM parcel_changes WHERE parcel = ? AND path = ? RETURNING path, old_path, old, new", b.id, path)
+	if err != nil {
+		return change.Change{}, err
+	}
+	return removed[0], nil
+}
+
+func textSize(v *change.Version) int {
+	if v == nil {
+		return 0
+	}
+	return len(v.Text)
+}
+
+func scanChange(rows *sql.Rows) (c change.Change, err error) {
+	var before, after []byte
+	if err := rows.Scan(&c.Path, &c.OldPath, &before, &after); err != nil {
+		return c, err
+	}
+	var errOld, errNew error
+	c.Old, errOld = unpackVersion(before)
+	c.New, errNew = unpackVersion(after)
+	return c, errors.Join(errOld, errNew)
+}
+
+func scanOutline(rows *sql.Rows) (o outline, err error) {
+	var before, after []byte
+	err = rows.Scan(&o.Path, &o.OldPath, &o.size, &before, &after)
+	o.Old, o.New = unpackHash(before), unpackHash(after)
+	return o, err
+}

@@ -1,0 +1,176 @@
+// Package store keeps a project's state in one private SQLite file.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "modernc.org/sqlite" // the database/sql driver
+
+	"hypervigilant/internal/drive"
+	"hypervigilant/internal/problem"
+)
+
+// Version is the format that this build reads and writes.
+const Version = 1
+
+const fileName = "state.db"
+
+//go:embed schema/*.sql
+var schema embed.FS
+
+// Store is safe for concurrent use, and several processes may open the same one.
+type Store struct {
+	db      *sql.DB
+	dir     string
+	scratch bool // a copy that no other process sees
+}
+
+// Tx is a write transaction.
+type Tx struct{ *sql.Tx }
+
+// Open opens the store in dir, creating both when they are missing.
+func Open(dir string) (*Store, error) {
+	if err := prepareDir(dir); err != nil {
+		return nil, Explain(dir, err)
+	}
+	// WAL needs memory shared between processes, which network drives lack.
+	journal, sync := "WAL", "NORMAL"
+	if drive.IsNetwork(dir) {
+		journal, sync = "TRUNCATE", "FULL"
+	}
+	s, err := connect(dir, fileURI(dir)+"?_txlock=immediate&_pragma=busy_timeout(60000)"+
+		"&_pragma=synchronous("+sync+")&_pragma=secure_delete(FAST)&_pragma=journal_size_limit(4194304)")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.initialise(journal); err != nil {
+		_ = s.Close()
+		return nil, SetAsideIfDamaged(dir, Explain(dir, err))
+	}
+	return s, nil
+}
+
+// Exists reports whether dir holds a store.
+func Exists(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, fileName))
+	return err == nil && info.Size() > 0
+}
+
+// Dir is the state folder.
+func (s *Store) Dir() string { return s.dir }
+
+// Close releases the file.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Update runs change in one transaction. Inside it, use only the Tx.
+func (s *Store) Update(change func(*Tx) error) error {
+	tx, err := s.db.BeginTx(context.Background(), nil)
+	if err != nil {
+		return Explain(s.dir, err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(&Tx{tx}); err != nil {
+		return explainDatabase(s.dir, err)
+	}
+	return Explain(s.dir, tx.Commit())
+}
+
+func connect(dir, source string) (*Store, error) {
+	db, err := sql.Open("sqlite", source)
+	if err != nil {
+		return nil, fmt.Errorf("open the state in %s: %w", dir, err)
+	}
+	return &Store{db: db, dir: dir}, nil
+}
+
+func fileURI(dir string) string {
+	path := filepath.ToSlash(filepath.Join(dir, fileName))
+	if filepath.IsAbs(dir) && !strings.HasPrefix(path, "/") {
+		path = "/" + path // a Windows drive letter
+	}
+	return "file:" + (&url.URL{Path: path}).EscapedPath()
+}
+
+func prepareDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir); err == nil && info.Mode().Perm()&0o077 != 0 {
+		if err := os.Chmod(dir, info.Mode().Perm()&0o700); err != nil {
+			return err
+		}
+	}
+	ignore := filepath.Join(dir, ".gitignore")
+	if info, err := os.Stat(ignore); err != nil || info.Size() == 0 {
+		if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
+			return err
+		}
+	}
+	// Closing a descriptor drops the locks that SQLite holds on the file, so an existing one is left alone.
+	file, err := os.OpenFile(filepath.Join(dir, fileName), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// version is 0 for a file without tables. A newer format is an error.
+func (s *Store) version() (int, error) {
+	var version int
+	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+		return 0, err
+	}
+	if version > Version {
+		return 0, problem.New("Upgrade hypervigilant, or choose another state_dir.",
+			"the state in %s has format %d, and this hypervigilant reads up to %d", s.dir, version, Version)
+	}
+	return version, nil
+}
+
+func (s *Store) initialise(journal string) error {
+	if version, err := s.version(); err != nil || version == Version {
+		return err
+	}
+	unlock, err := s.Lock(context.Background(), WritesLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	// Another process may have been first.
+	if version, err := s.version(); err != nil || version == Version {
+		return err
+	}
+	if _, err := s.db.Exec("PRAGMA journal_mode = " + journal); err != nil {
+		return err
+	}
+	return s.Update(createTables)
+}
+
+func createTables(tx *Tx) error {
+	names, err := fs.Glob(schema, "schema/*.sql")
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		statements, err := schema.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(string(statements)); err != nil {
+			return err
+		}
+	}
+	_, err = tx.Exec(fmt.Sprintf("PRAGMA user_version = %d", Version))
+	return err
+}
