@@ -1,0 +1,102 @@
+package finding
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/store"
+)
+
+// ledgerMark starts the line of a review's message that holds its ledger. Nothing else can
+// start a line of our messages that way: patches, listings and quotes all have a prefix.
+const ledgerMark = "Findings of this review so far: "
+
+// maxDismissedInLedger keeps the newest dismissals.
+const maxDismissedInLedger = 100
+
+// A Ledger is the findings of a review as its conversation holds them. Every message carries
+// all of it, so the last message and the tool results after it are enough to rebuild the book.
+type Ledger struct {
+	Serial    int             `json:"n"` // the highest is the newest, across a review's conversations
+	Open      []store.Finding `json:"open,omitempty"`
+	Dismissed []store.Finding `json:"dismissed,omitempty"`
+}
+
+func (b *Book) ledgerText(all []store.Finding) string {
+	ledger := Ledger{Serial: int(b.serial.Add(1)), Open: inState(all, store.FindingOpen), Dismissed: inState(all, store.FindingDismissed)}
+	ledger.Dismissed = ledger.Dismissed[max(0, len(ledger.Dismissed)-maxDismissedInLedger):]
+	text := ledgerMark + encode(ledger) + "\n"
+	if len(ledger.Open) > 0 {
+		text += "Call ResolveFinding for each open one that is fixed; the others stay open without being reported again.\n"
+	}
+	if len(ledger.Dismissed) > 0 {
+		text += "A person declined the dismissed ones: do not raise them again.\n"
+	}
+	return text
+}
+
+// encode gives one line of JSON. It spells out the space in a key's header, so that masking the
+// finished message cannot take what follows for a key.
+func encode(value any) string {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings and numbers always encode
+	return strings.ReplaceAll(strings.TrimSpace(line.String()), "PRIVATE KEY", `PRIVATE\u0020KEY`)
+}
+
+// ReadLedger finds the ledger in a message that this program sent.
+func ReadLedger(message string) (ledger Ledger, found bool, err error) {
+	for line := range strings.Lines(message) {
+		if encoded, ok := strings.CutPrefix(line, ledgerMark); ok {
+			if err := json.Unmarshal([]byte(encoded), &ledger); err != nil {
+				return ledger, false, fmt.Errorf("its list of findings is unreadable: %w", err)
+			}
+			return ledger, true, nil
+		}
+	}
+	return ledger, false, nil
+}
+
+// Replay applies the result that this program gave to a call of the named tool.
+func (l *Ledger) Replay(toolName, result string) error {
+	if id, ok := strings.CutPrefix(result, resolved); ok && toolName == ResolveTool {
+		l.close(strings.TrimSpace(id))
+	}
+	if encoded, ok := strings.CutPrefix(result, recorded); ok && toolName == ReportTool {
+		var f store.Finding
+		if err := json.NewDecoder(strings.NewReader(encoded)).Decode(&f); err != nil {
+			return fmt.Errorf("one of its findings is unreadable: %w", err)
+		}
+		// The results of one step are listed in the model's order, which need not be the order they ran in.
+		if i := indexOf(l.Open, f.ID); i >= 0 && Rank(l.Open[i].Severity) > Rank(f.Severity) {
+			f.Severity = l.Open[i].Severity
+		}
+		l.close(f.ID)
+		l.Open = append(l.Open, f)
+	}
+	return nil
+}
+
+func (l *Ledger) close(id string) {
+	l.Open = slices.DeleteFunc(l.Open, func(f store.Finding) bool { return f.ID == id })
+}
+
+// Restore replaces the book by a ledger.
+func (b *Book) Restore(ledger Ledger) error {
+	b.serial.Store(int64(ledger.Serial))
+	all := slices.Concat(ledger.Open, ledger.Dismissed)
+	for i := range all {
+		if all[i].State = store.FindingOpen; i >= len(ledger.Open) {
+			all[i].State = store.FindingDismissed
+		}
+	}
+	return b.store.Update(func(tx *store.Tx) error {
+		if err := tx.DropFindings(b.scope); err != nil {
+			return err
+		}
+		return tx.PutFindings(b.scope, all...)
+	})
+}
