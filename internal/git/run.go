@@ -18,6 +18,9 @@ import (
 // SkipVariable, set to 1, keeps a commit from being queued by our hooks.
 const SkipVariable = "HYPERVIGILANT_SKIP"
 
+// AgentTrailer ends the message of each commit that we make, so that our hooks know it after any rebase.
+const AgentTrailer = "Generated-by: Hypervigilant"
+
 // ErrNoGit means that the git program is not installed.
 var ErrNoGit = problem.Setup("Install git, or add its folder to PATH.", "the git program was not found")
 

@@ -1,0 +1,75 @@
+# Written by `hypervigilant hooks install`. Queues a commit for each project of this
+# checkout. To keep commits quick it runs git once, and otherwise only builtins.
+[ "$HYPERVIGILANT_SKIP" != 1 ] || exit 0
+hook=$1
+case $hook in
+post-commit) before=HEAD ;;
+post-merge) before=ORIG_HEAD ;;
+post-rewrite) before='HEAD@{1}' ;;
+*) exit 0 ;;
+esac
+facts=$(git rev-parse --absolute-git-dir HEAD "$before" --symbolic-full-name HEAD 2>/dev/null) || exit 0
+{ read -r gitdir; read -r commit; read -r base; read -r ref; } <<END
+$facts
+END
+
+rebase=
+for rebase in "$gitdir/rebase-merge" "$gitdir/rebase-apply" ''; do
+	[ -f "$rebase/head-name" ] && [ -n "$rebase" ] && read -r ref <"$rebase/head-name" && break
+done
+
+# Entries are numbered, because file times are too coarse to order them.
+queue() {
+	last=$((last + 1))
+	printf '%s %s %s %s\n' "$1" "$2" "$3" "$ref" >"$dir/queue/$last.$$" ||
+		echo "hypervigilant: could not queue $2" >&2
+}
+
+queue_all() {
+	last=0
+	for entry in "$dir"/queue/[1-9]*.*; do
+		entry=${entry##*/}
+		[ "${entry%%.*}" -gt "$last" ] 2>/dev/null && last=${entry%%.*}
+	done
+	case $hook:${rebase##*/} in
+	post-commit:) queue commit "$commit" "$base" ;;
+	post-commit:*) queue pick "$commit" "$base" ;;
+	post-merge:*) queue merge "$commit" "$base" ;;
+	post-rewrite:) queue amend "$commit" "$base" ;;
+	post-rewrite:*) queue_rebase ;;
+	esac
+}
+
+queue_rebase() {
+	case $GIT_REFLOG_ACTION in
+	pull*) read -r onto <"$rebase/onto" && read -r old <"$rebase/orig-head" && queue merge "$onto" "$old" ;;
+	esac
+	# This kind of rebase runs no post-commit.
+	if [ "${rebase##*/}" = rebase-apply ] && [ -f "$rebase/rewritten" ]; then
+		while read -r old new _; do queue pick "$new" "$old"; done <"$rebase/rewritten"
+	fi
+}
+
+say() {
+	# Once is enough for a rebase or an amend, which run two hooks.
+	case $hook:${rebase:+rebase} in
+	post-commit:rebase | post-rewrite:) ;;
+	*) printf 'hypervigilant: %s\n' "$1" >&2 ;;
+	esac
+}
+
+detach=
+command -v setsid >/dev/null && detach=setsid
+for project in "$gitdir"/hypervigilant/*/project; do
+	[ -f "$project" ] || continue
+	dir=${project%/*}
+	. "$project"
+	queue_all
+	[ -x "$program" ] || program=$(command -v hypervigilant) || {
+		say 'the program is gone, so commits wait. Install it, then run `hypervigilant hooks install`.'
+		continue
+	}
+	[ -s "$dir/notice" ] && read -r notice <"$dir/notice" && say "$notice"
+	$detach "$program" worker "$PWD/$prefix" ${config:+--config "$config"} </dev/null >>"$dir/worker.log" 2>&1 &
+done
+exit 0

@@ -1,0 +1,133 @@
+// Package hooks installs the git hooks, and reads the queue of commits that they write.
+//
+// Each hook holds one line, which runs .git/hypervigilant/hook. That script adds an
+// entry to the queue of every project that is registered in the checkout, and starts
+// a worker in the background. None of this is in the state folder, whose place a
+// checked-out branch could change.
+package hooks
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/git"
+	"hypervigilant/internal/ui"
+)
+
+// Names below a git folder. The hook script knows them too.
+const (
+	home        = "hypervigilant"
+	projectFile = "project"
+	queueDir    = "queue"
+	noticeFile  = "notice"
+	logFile     = "worker.log"
+	pinFile     = "pin.json"
+)
+
+// Project is one configuration's place in one checkout, installed or not.
+type Project struct {
+	repo   *git.Repo
+	config string // "" for the root's own; relative to the checkout's top if it lies inside
+	dir    string
+}
+
+// For locates the project at repo's root. configFile may be "" for the root's own configuration.
+func For(repo *git.Repo, configFile string) *Project {
+	p := &Project{repo: repo, config: configName(repo, configFile)}
+	p.dir = filepath.Join(repo.GitDir, home, fmt.Sprintf("%016x", xxh3.HashString(repo.Prefix+"\x00"+p.config)))
+	return p
+}
+
+// Find is For a folder.
+func Find(root, configFile string) (*Project, error) {
+	repo, err := git.Find(root)
+	if err != nil {
+		return nil, err
+	}
+	return For(repo, configFile), nil
+}
+
+func configName(repo *git.Repo, file string) string {
+	if file == "" {
+		return ""
+	}
+	file, _ = filepath.Abs(file)
+	file = filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file))
+	if file == config.Find(repo.Root()) {
+		return ""
+	}
+	if name, ok := within(repo.Top, file); ok {
+		file = name
+	}
+	return filepath.ToSlash(file)
+}
+
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// within spells path from dir, and reports whether it lies there.
+func within(dir, path string) (string, bool) {
+	name, err := filepath.Rel(dir, path)
+	return name, err == nil && filepath.IsLocal(name)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Installed reports whether `hooks install` has been run for the project.
+func (p *Project) Installed() bool { return exists(filepath.Join(p.dir, projectFile)) }
+
+// Log is the file that the worker's output goes to.
+func (p *Project) Log() string { return filepath.Join(p.dir, logFile) }
+
+// Notice is the line that the hook prints after a commit, or "".
+func (p *Project) Notice() string {
+	text, _ := os.ReadFile(filepath.Join(p.dir, noticeFile))
+	return strings.TrimSpace(string(text))
+}
+
+// SetNotice changes that line. It does nothing unless the hooks are installed.
+func (p *Project) SetNotice(text string) error {
+	text = strings.TrimSpace(ui.Escape(text))
+	if text == p.Notice() || !p.Installed() {
+		return nil
+	}
+	path := filepath.Join(p.dir, noticeFile)
+	if text == "" {
+		return ignoreMissing(os.Remove(path))
+	}
+	return replace(path, text+"\n", 0o600)
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// replace writes a file whole, since a hook may be reading it.
+func replace(path, text string, mode fs.FileMode) error {
+	temp := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
+	defer os.Remove(temp)
+	if err := os.WriteFile(temp, []byte(text), mode); err != nil {
+		return err
+	}
+	if err := os.Chmod(temp, mode); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}

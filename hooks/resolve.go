@@ -1,0 +1,198 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hypervigilant/gitwatch"
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/git"
+)
+
+// maxMessage bounds the characters of a commit's message that the agent is given.
+const maxMessage = 4000
+
+// Delivery is what an entry comes to.
+type Delivery struct {
+	Commit  string
+	PatchID string // to be remembered with Commit, unless it is ""
+	Header  string // "" when nothing is to be sent
+	Changes []change.Change
+	Skipped []change.Skip
+}
+
+// Seen returns the latest commit that brought a patch, or "".
+type Seen func(patchID string) (commit string, err error)
+
+// Resolve decides what the agent is told of an entry. Call it for one entry after the
+// other, and not during a rebase. An error that is gitwatch.ErrMissing will never mend.
+func Resolve(ctx context.Context, repo *gitwatch.Repo, e Entry, filter gitwatch.Filter, seen Seen) (Delivery, error) {
+	if e.Kind == Damaged {
+		return Delivery{}, fmt.Errorf("a queue entry is damaged, so its commit is %w", gitwatch.ErrMissing)
+	}
+	commit, err := repo.Info(ctx, e.Commit)
+	if err != nil {
+		return Delivery{}, err
+	}
+	r := resolver{repo, e, commit, filter, seen}
+	d, err := r.describe(ctx)
+	if err != nil || d.Header == "" {
+		return d, err
+	}
+	return r.unlessSeen(ctx, d)
+}
+
+type resolver struct {
+	repo   *gitwatch.Repo
+	entry  Entry
+	commit gitwatch.Info
+	filter gitwatch.Filter
+	seen   Seen
+}
+
+func (r resolver) describe(ctx context.Context) (Delivery, error) {
+	switch {
+	case r.entry.Kind == Merge && len(r.commit.Parents) > 1 && r.commit.Parents[0] == r.entry.Base && isOptedOut(r.commit.Message):
+	case r.entry.Kind == Merge:
+		return r.summary(ctx, r.entry.Base)
+	case isOptedOut(r.commit.Message):
+	case r.entry.Kind == Amend && isAgents(r.commit.Message):
+		// The message is still the agent's, but what was added is the person's.
+		return r.patch(r.repo.Range(ctx, r.entry.Base+".."+r.commit.Hash, r.filter))
+	case r.entry.Kind == Amend, isAgents(r.commit.Message):
+	case len(r.commit.Parents) > 1:
+		return r.resolvedMerge(ctx)
+	default:
+		return r.patch(r.repo.Commit(ctx, r.commit.Hash, r.filter))
+	}
+	return Delivery{}, nil
+}
+
+func isOptedOut(message string) bool { return strings.Contains(strings.ToLower(message), "[skip hv]") }
+
+// isAgents allows for the indent that `git merge --squash` gives to the messages that it quotes.
+func isAgents(message string) bool {
+	for line := range strings.Lines(message) {
+		if strings.TrimSpace(line) == git.AgentTrailer {
+			return true
+		}
+	}
+	return false
+}
+
+func (r resolver) place() string {
+	if r.entry.Branch == "" {
+		return "a detached HEAD"
+	}
+	return "branch " + r.entry.Branch
+}
+
+func (r resolver) patch(diff *gitwatch.Diff, err error) (Delivery, error) {
+	if err != nil {
+		return Delivery{}, err
+	}
+	d := Delivery{Commit: r.commit.Hash, Changes: diff.Changes, Skipped: diff.Skipped}
+	if len(d.Changes) > 0 {
+		d.PatchID = diff.PatchID()
+		d.Header = fmt.Sprintf("Commit %s on %s:\n%.*s", d.Commit, r.place(), maxMessage, r.commit.Message)
+	}
+	return d, nil
+}
+
+// resolvedMerge is a merge that the person committed: a summary, and the files that they had to settle.
+func (r resolver) resolvedMerge(ctx context.Context) (Delivery, error) {
+	summary, err := r.summary(ctx, r.commit.Parents[0])
+	if err != nil {
+		return Delivery{}, err
+	}
+	d, err := r.patch(r.repo.Resolution(ctx, r.commit, r.filter))
+	if err != nil || d.Header == "" {
+		return summary, err
+	}
+	d.Header = strings.TrimSpace(d.Header + "\n" + summary.Header)
+	return d, nil
+}
+
+// summary tells what came in since base, unless that is only the agent's own work.
+func (r resolver) summary(ctx context.Context, base string) (Delivery, error) {
+	out, err := git.Run(ctx, r.repo.Top, "log", "-z", "--no-merges", "--no-show-signature", "--ignore-missing", "--format=%B", r.commit.Hash, "^"+base, "--")
+	if err != nil {
+		return Delivery{}, err
+	}
+	var subjects []string
+	for _, message := range git.Split(out) {
+		if !isAgents(message) && !isOptedOut(message) {
+			subjects = append(subjects, fmt.Sprintf("%.100s", gitwatch.Info{Message: message}.Subject()))
+		}
+	}
+	if len(subjects) == 0 {
+		return Delivery{}, nil
+	}
+	from, err := r.fork(ctx, base)
+	if err != nil {
+		return Delivery{}, err
+	}
+	paths, err := r.repo.Paths(from, r.commit, r.filter)
+	if err != nil || len(paths) == 0 {
+		return Delivery{}, err
+	}
+	tips := []string{from.Hash, r.commit.Hash}
+	if slices.Contains(r.commit.Parents, base) && len(r.commit.Parents) > 1 {
+		tips = r.commit.Parents // which an amend of the merge's message leaves alone
+	}
+	return Delivery{
+		Commit:  r.commit.Hash,
+		PatchID: "merge " + strings.Join(tips, " "),
+		Header: fmt.Sprintf("A merge or pull brought %s up to %s. This is a summary, with no diff.\nCommits: %s\nFiles: %s",
+			r.place(), r.commit.Hash, gitwatch.Summarize(subjects), gitwatch.Summarize(paths)),
+	}, nil
+}
+
+// fork leaves out the person's own commits, when a pull has rebased them.
+func (r resolver) fork(ctx context.Context, base string) (gitwatch.Info, error) {
+	if hash, err := git.Line(ctx, r.repo.Top, "merge-base", base, r.commit.Hash); err == nil {
+		base = hash
+	}
+	return r.repo.Info(ctx, base)
+}
+
+// unlessSeen empties a delivery that the agent has had, or that a rebase has dropped again.
+func (r resolver) unlessSeen(ctx context.Context, d Delivery) (Delivery, error) {
+	earlier, err := r.seen(d.PatchID)
+	if err != nil {
+		return Delivery{}, err
+	}
+	if earlier == "" {
+		if kept, err := r.isKept(ctx); err != nil || !kept {
+			return Delivery{}, err
+		}
+		return d, nil
+	}
+	if again, err := r.isReapplied(ctx, earlier); err != nil || again {
+		return d, err
+	}
+	return Delivery{Commit: d.Commit, PatchID: d.PatchID}, nil
+}
+
+// isReapplied tells a patch that returns after a revert from a copy of the earlier commit.
+func (r resolver) isReapplied(ctx context.Context, earlier string) (bool, error) {
+	if r.entry.Kind != Commit || earlier == r.commit.Hash {
+		return false, nil
+	}
+	if _, err := r.repo.Info(ctx, earlier); errors.Is(err, gitwatch.ErrMissing) {
+		return false, nil
+	}
+	return r.repo.IsAncestor(ctx, earlier, r.commit.Hash)
+}
+
+// isKept is false for the steps of a squash and for what an aborted rebase left behind.
+func (r resolver) isKept(ctx context.Context) (bool, error) {
+	if r.entry.Kind != Pick {
+		return true, nil
+	}
+	lost, err := git.Run(ctx, r.repo.Top, "rev-list", "--max-count=1", r.commit.Hash, "--not", "--branches", "HEAD", "--")
+	return len(lost) == 0, err
+}

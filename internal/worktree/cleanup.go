@@ -1,0 +1,96 @@
+package worktree
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/git"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/store"
+)
+
+// Cleanup removes the worktree, its branch and its snapshots, and returns what went
+// with them. Unless told to discard, it refuses to lose more than files that git ignores.
+func (w *Worktree) Cleanup(ctx context.Context, discard bool) (lost []string, err error) {
+	release, err := w.store.Own("worktree cleanup")
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	unlock, err := w.store.Lock(ctx, store.TurnLock)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := w.load(); err != nil {
+		return nil, err
+	}
+	work, ignored, err := w.contents(ctx)
+	if err != nil && !discard {
+		return nil, problem.New("`hypervigilant worktree cleanup --discard` removes it all the same.", "cannot tell what the worktree holds: %w", err)
+	}
+	if len(work) > 0 && !discard {
+		return nil, problem.New("Run `hypervigilant worktree merge` first, or add --discard.", "cleanup would lose:\n%s", strings.Join(work, "\n"))
+	}
+	if err := w.remove(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
+	}
+	return append(work, ignored...), w.store.Update(func(tx *store.Tx) error {
+		if err := tx.DropSnapshots(w.Branch); err != nil {
+			return err
+		}
+		return tx.SetSetting(setting, "")
+	})
+}
+
+// contents describes what exists only in the worktree or on its branch.
+func (w *Worktree) contents(ctx context.Context) (work, ignored []string, err error) {
+	own, err := w.unmerged(ctx, "HEAD")
+	for _, c := range own {
+		work = append(work, "unmerged commit "+c.Hash[:10]+" "+c.Subject)
+	}
+	if err != nil || w.isMissing() {
+		return work, nil, err
+	}
+	detached, err := git.Run(ctx, w.Top, "log", "-z", "--no-show-signature", "--format=commit on no branch %h %s", "HEAD", "--not", "--branches", "--")
+	if err != nil {
+		return work, nil, err
+	}
+	work = append(work, git.Split(detached)...)
+	files, err := uncommitted(ctx, w.Top, "--ignored=matching")
+	for _, f := range files {
+		switch f.code {
+		case "!!":
+			ignored = append(ignored, "ignored file "+f.path)
+		case "??":
+			work = append(work, "untracked file "+f.path)
+		default:
+			work = append(work, "uncommitted change to "+f.path)
+		}
+	}
+	return work, ignored, err
+}
+
+// remove copes with a folder, a registration or a branch that is gone already.
+func (w *Worktree) remove(ctx context.Context) error {
+	list, err := git.Run(ctx, w.Source, "worktree", "list", "--porcelain", "-z")
+	if err != nil {
+		return err
+	}
+	if slices.Contains(git.Split(list), "worktree "+filepath.ToSlash(w.Top)) {
+		if _, err := git.Run(ctx, w.Source, "worktree", "remove", "--force", "--", w.Top); err != nil {
+			return err
+		}
+	}
+	for dir, n := w.Top, 0; n < 3; dir, n = filepath.Dir(dir), n+1 {
+		_ = os.Remove(dir) // the folders that we made, if they are empty
+	}
+	if _, err := git.Run(ctx, w.Source, "show-ref", "--quiet", "--verify", w.ref()); git.IsNo(err) {
+		return nil
+	}
+	_, err = git.Run(ctx, w.Source, "branch", "--quiet", "-D", "--", w.Branch)
+	return err
+}

@@ -1,0 +1,132 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/git"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/store"
+)
+
+// Ensure returns the worktree in which the person is to edit. A new one starts
+// at HEAD, so the checkout must be clean.
+func Ensure(ctx context.Context, st *store.Store, cfg *config.Config, root string) (*Worktree, error) {
+	return EnsureAt(ctx, st, cfg, root, "")
+}
+
+// EnsureAt is Ensure for the review of a commit, at which a new worktree starts
+// whatever the state of the checkout.
+func EnsureAt(ctx context.Context, st *store.Store, cfg *config.Config, root, commit string) (*Worktree, error) {
+	w := &Worktree{store: st}
+	if _, err := w.open(); err == nil {
+		return w, os.MkdirAll(w.Root, 0o755)
+	} else if !errors.Is(err, ErrNone) {
+		return nil, err
+	}
+	source, err := git.Find(root)
+	if err != nil {
+		return nil, err
+	}
+	if commit == "" {
+		if commit, err = cleanHead(ctx, source, cfg); err != nil {
+			return nil, err
+		}
+	}
+	if cfg.Worktree.AutoCommit {
+		if _, err := identity(ctx, source.Top); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.create(ctx, source, cfg, commit); err != nil {
+		return nil, err
+	}
+	return w, os.MkdirAll(w.Root, 0o755) // the project may hold nothing that is committed
+}
+
+func cleanHead(ctx context.Context, source *git.Repo, cfg *config.Config) (string, error) {
+	head, err := source.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	if head == "" {
+		return "", problem.Setup("Make a first commit: a worktree starts from one.", "%s has no commit yet", source.Top)
+	}
+	if _, err := onBranch(ctx, source); err != nil {
+		return "", err
+	}
+	files, err := uncommitted(ctx, source.Top)
+	if err != nil {
+		return "", err
+	}
+	files = slices.DeleteFunc(files, func(f file) bool { return isOurs(filepath.Join(source.Top, f.path), source.Root(), cfg) })
+	if len(files) > 0 {
+		return "", problem.New("Commit or stash them first: the worktree would start without them.",
+			"the checkout has uncommitted changes: %s", some(paths(files)))
+	}
+	return head, nil
+}
+
+// isOurs reports the files that we read from the person's checkout, not from the worktree.
+func isOurs(path, root string, cfg *config.Config) bool {
+	if name := filepath.Base(path); name == config.FileName || name == config.LegacyFileName || path == filepath.Join(root, ".env") {
+		return true
+	}
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(cfg.File)
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+func (w *Worktree) create(ctx context.Context, source *git.Repo, cfg *config.Config, commit string) error {
+	w.Record = Record{Source: source.Top, Prefix: source.Prefix, Base: commit}
+	name := fmt.Sprintf("%s/%s-%s", cfg.Worktree.BranchPrefix, slug(cfg.Project), time.Now().UTC().Format("20060102T150405Z"))
+	if _, err := git.Run(ctx, source.Top, "check-ref-format", "--branch", name); err != nil {
+		return problem.Setup("Change branch_prefix under [worktree].", "%q cannot be the name of a branch", name)
+	}
+	if err := w.claim(source, name); err != nil {
+		return err
+	}
+	_, err := git.Run(ctx, source.Top, "worktree", "add", "--quiet", "--no-track", "-b", w.Branch, "--", w.Top, commit)
+	if err == nil {
+		err = w.save()
+	}
+	if err != nil {
+		_ = w.remove(context.WithoutCancel(ctx)) // a failing post-checkout hook leaves both folder and branch
+		return fmt.Errorf("cannot create the worktree: %w", err)
+	}
+	return w.load()
+}
+
+// claim makes the worktree's empty folder, under a name that no other project has taken this second.
+func (w *Worktree) claim(source *git.Repo, name string) error {
+	parent := filepath.Join(filepath.Dir(source.Top), ".hypervigilant-worktrees", filepath.Base(source.Top))
+	err := os.MkdirAll(parent, 0o755)
+	for n := 1; err == nil; n++ {
+		if w.Branch = name; n > 1 {
+			w.Branch = fmt.Sprintf("%s-%d", name, n)
+		}
+		w.Top = filepath.Join(parent, strings.ReplaceAll(w.Branch, "/", "-"))
+		if err = os.Mkdir(w.Top, 0o755); err == nil {
+			return nil
+		} else if errors.Is(err, os.ErrExist) {
+			err = nil
+		}
+	}
+	return problem.New("Make the folder above the repository writable, or turn the worktree off.", "cannot create the worktree: %w", err)
+}
+
+func slug(project string) string {
+	words := strings.FieldsFunc(strings.ToLower(project), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(words) == 0 {
+		return "project"
+	}
+	return fmt.Sprintf("%.40s", strings.Join(words, "-"))
+}

@@ -1,0 +1,173 @@
+// Package worktree keeps the agent's work on a branch of its own, in a linked git
+// worktree beside the repository. Whoever changes it holds store.TurnLock.
+package worktree
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hypervigilant/internal/git"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/store"
+)
+
+const setting = "worktree"
+
+// ErrNone means that the project has no worktree.
+var ErrNone = problem.New("With `[worktree] enabled = true`, `watch`, `scan` and the commit hook create one.", "this project has no worktree")
+
+// Record is what the store knows of a worktree.
+type Record struct {
+	Source string `json:"source"` // the top of the person's checkout
+	Top    string `json:"top"`
+	Prefix string `json:"prefix"` // the project's folder below either
+	Branch string `json:"branch"`
+	// Base is the commit up to which the branch holds nothing of its own. If it is "",
+	// everything that the person's checkout lacks counts.
+	Base string `json:"base"`
+
+	// What a commit that failed was to hold.
+	Owed        []string `json:"owed,omitempty"`
+	OwedMessage string   `json:"owed_message,omitempty"`
+}
+
+// Worktree is a project's linked worktree.
+type Worktree struct {
+	Record
+	Root  string // the project's folder inside it
+	store *store.Store
+}
+
+// Adopt records a worktree that exists already.
+func Adopt(tx *store.Tx, r Record) error {
+	text, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return tx.SetSetting(setting, string(text))
+}
+
+// Current returns the project's worktree, which may have been deleted by hand, or ErrNone.
+func Current(st *store.Store) (*Worktree, error) {
+	w := &Worktree{store: st}
+	if err := w.load(); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// load picks up what another process, such as `worktree merge`, has recorded.
+func (w *Worktree) load() error {
+	text, err := w.store.Setting(setting)
+	if err != nil {
+		return err
+	}
+	if text == "" {
+		return ErrNone
+	}
+	w.Record = Record{}
+	if err := json.Unmarshal([]byte(text), &w.Record); err != nil {
+		return fmt.Errorf("the record of the worktree: %w", err)
+	}
+	if w.Root == "" {
+		w.Root = filepath.Join(w.Top, w.Prefix)
+	}
+	return nil
+}
+
+func (w *Worktree) save() error {
+	return w.store.Update(func(tx *store.Tx) error { return Adopt(tx, w.Record) })
+}
+
+func (w *Worktree) ref() string { return "refs/heads/" + w.Branch }
+
+func (w *Worktree) isMissing() bool {
+	_, err := os.Stat(filepath.Join(w.Top, ".git"))
+	return errors.Is(err, os.ErrNotExist)
+}
+
+// open finds the worktree's checkout.
+func (w *Worktree) open() (*git.Repo, error) {
+	if err := w.load(); err != nil {
+		return nil, err
+	}
+	if w.isMissing() {
+		return nil, problem.New("Run `hypervigilant worktree merge` if its branch holds work that you want, then `hypervigilant worktree cleanup`.",
+			"the worktree %s has been deleted", w.Top)
+	}
+	return git.Find(w.Top)
+}
+
+// ready is open for a change to the branch.
+func (w *Worktree) ready(ctx context.Context) (*git.Repo, error) {
+	repo, err := w.open()
+	if err != nil {
+		return nil, err
+	}
+	branch, err := onBranch(ctx, repo)
+	if err == nil && branch != w.Branch {
+		err = problem.New("Switch it back with `git switch "+w.Branch+"`.", "the worktree %s is on branch %s", w.Top, branch)
+	}
+	return repo, err
+}
+
+// onBranch returns the branch of a checkout that is at rest.
+func onBranch(ctx context.Context, repo *git.Repo) (string, error) {
+	if operation := repo.Operation(); operation != "" {
+		return "", problem.New("Finish or abort it first.", "a %s is under way in %s", operation, repo.Top)
+	}
+	branch, err := repo.Branch(ctx)
+	if err == nil && branch == "" {
+		err = problem.New("Switch to a branch first, with `git switch`.", "HEAD is detached in %s", repo.Top)
+	}
+	return branch, err
+}
+
+// file is a line of git status.
+type file struct {
+	code string // two letters: the index, then the working tree
+	path string // from the checkout's top
+}
+
+// uncommitted lists what differs from HEAD in the checkout at top.
+func uncommitted(ctx context.Context, top string, options ...string) ([]file, error) {
+	args := append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"}, options...)
+	out, err := git.Run(ctx, top, args...)
+	var files []file
+	for _, line := range git.Split(out) {
+		files = append(files, file{code: line[:2], path: line[3:]})
+	}
+	return files, err
+}
+
+func paths(files []file) []string {
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = f.path
+	}
+	return names
+}
+
+// some names the first few of many.
+func some(names []string) string {
+	const shown = 20
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// identity is the person as git would name them in a commit.
+func identity(ctx context.Context, dir string) (string, error) {
+	ident, err := git.Line(ctx, dir, "var", "GIT_COMMITTER_IDENT")
+	if _, failed := errors.AsType[*git.Error](err); failed && ctx.Err() == nil {
+		return "", problem.Setup("Set them with `git config user.name NAME` and `git config user.email ADDRESS`.",
+			"git has no name and e-mail address to commit with")
+	}
+	return ident[:strings.LastIndex(ident, ">")+1], err
+}
