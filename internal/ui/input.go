@@ -17,6 +17,7 @@ type input struct {
 	file    *os.File
 	turn    chan struct{} // held by the open question
 	pending chan typed    // a read that a cancelled question left behind
+	stale   bool
 }
 
 type typed struct {
@@ -31,17 +32,14 @@ func newInput(stdin io.Reader) *input {
 	return nil
 }
 
-// discard drops whatever was typed before now.
+// discard drops whatever was typed before now. A read left by a cancelled
+// question may hold such a line at any moment, so its next line is not trusted.
 func (in *input) discard() error {
-	err := flushInput(in.file)
-	select {
-	case <-in.pending:
-		in.pending = nil
-	default:
-	}
-	return err
+	in.stale = in.pending != nil
+	return flushInput(in.file)
 }
 
+// readLine gives a stale line as an empty one, which approves nothing.
 func (in *input) readLine(ctx context.Context) (string, error) {
 	if in.pending == nil {
 		in.pending = make(chan typed, 1)
@@ -49,7 +47,10 @@ func (in *input) readLine(ctx context.Context) (string, error) {
 	}
 	select {
 	case got := <-in.pending:
-		in.pending = nil
+		if in.stale {
+			got.line = ""
+		}
+		in.pending, in.stale = nil, false
 		return got.line, got.err
 	case <-ctx.Done():
 		return "", ctx.Err()
