@@ -152,22 +152,25 @@ func (r *Repo) holds(n node, v *change.Version) bool {
 
 func (h *history) moves() string {
 	const shown = 3
-	last := slices.Clone(h.subjects[max(0, len(h.subjects)-shown):])
-	for i, subject := range last {
-		last[i] = fmt.Sprintf("%.100q", subject)
+	if earlier := len(h.subjects) - shown; earlier > 0 {
+		return "..., " + quoted(h.subjects[earlier:])
 	}
-	if len(h.subjects) > shown {
-		last = slices.Insert(last, 0, "...")
-	}
-	return strings.Join(last, ", ")
+	return quoted(h.subjects)
 }
 
-// Summarize names a few files, and counts the rest.
-func Summarize(paths []string) string {
+// Summarize gives the first few of a list, and counts the rest.
+func Summarize(items []string) string {
 	const shown = 10
-	text := strings.Trim(strings.ReplaceAll(fmt.Sprintf("%q", paths[:min(len(paths), shown)]), `" "`, `", "`), "[]")
-	if len(paths) > shown {
-		text += fmt.Sprintf(" and %d more", len(paths)-shown)
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more.", quoted(items[:shown]), len(items)-shown)
 	}
-	return text + "."
+	return quoted(items) + "."
+}
+
+func quoted(items []string) string {
+	quotes := make([]string, len(items))
+	for i, item := range items {
+		quotes[i] = fmt.Sprintf("%.200q", item)
+	}
+	return strings.Join(quotes, ", ")
 }

@@ -125,7 +125,7 @@ func (r resolver) summary(ctx context.Context, base string) (Delivery, error) {
 	var subjects []string
 	for _, message := range git.Split(out) {
 		if !isAgents(message) && !isOptedOut(message) {
-			subjects = append(subjects, fmt.Sprintf("%.100s", gitwatch.Info{Message: message}.Subject()))
+			subjects = append(subjects, gitwatch.Info{Message: message}.Subject())
 		}
 	}
 	if len(subjects) == 0 {
