@@ -1,0 +1,88 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/letta"
+	"hypervigilant/internal/problem"
+)
+
+const maxChoices = 5
+
+// Verify checks that the server has the agent, and the model unless that is empty. It returns the
+// context window, in tokens, of the model that turns will use, or 0 if the server does not say.
+func (b *Backend) Verify(ctx context.Context, agentID, model string) (contextWindow int, err error) {
+	client, err := b.Client(ctx)
+	if err != nil {
+		return 0, err
+	}
+	agent, err := client.Agent(ctx, agentID)
+	if errors.Is(err, letta.ErrAgentNotFound) {
+		return 0, b.unknownAgent(ctx, client, agentID)
+	}
+	if err != nil || model == "" {
+		return agent.LLM.ContextWindow, err
+	}
+	return b.VerifyModel(ctx, model)
+}
+
+// VerifyModel checks that the server offers a model, which the server itself finds out only in a turn.
+func (b *Backend) VerifyModel(ctx context.Context, model string) (contextWindow int, err error) {
+	client, err := b.Client(ctx)
+	if err != nil {
+		return 0, err
+	}
+	models, err := client.Models(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var handles []string
+	for _, m := range models {
+		if m.Handle == model {
+			return m.ContextWindow, nil
+		}
+		handles = append(handles, m.Handle)
+	}
+	if len(handles) == 0 {
+		// A provider that is not running yet looks the same, so this is worth trying again.
+		return 0, problem.New("Start the model's provider, or add one with `hypervigilant runtime connect`.",
+			"the server offers no model at all, so not %q", model)
+	}
+	return 0, problem.Setup("Set model to one that it offers, such as "+strings.Join(nearest(model, handles), ", ")+".",
+		"the server does not offer the model %q", model)
+}
+
+func (b *Backend) unknownAgent(ctx context.Context, client *letta.Client, id string) error {
+	cure := "Create one with `hypervigilant init --force --create-agent`."
+	agents, _ := client.Agents(ctx) // only for the hint
+	var choices []string
+	for _, agent := range agents {
+		choices = append(choices, fmt.Sprintf("%s (%s)", agent.ID, agent.Name))
+	}
+	if len(choices) > 0 {
+		cure = "Set agent_id to one that is there, such as " + strings.Join(nearest(id, choices), ", ") + "."
+	}
+	return problem.Setup(cure, "%w on the %s backend: %s", letta.ErrAgentNotFound, b.opts.Connection.Backend, id)
+}
+
+// nearest returns the choices that share the most pairs of letters with wanted, so that a name
+// finds its handle with or without the provider in front.
+func nearest(wanted string, choices []string) []string {
+	wanted = strings.ToLower(wanted)
+	shared := func(choice string) (pairs int) {
+		choice = strings.ToLower(choice)
+		for i := 2; i <= len(wanted); i++ {
+			if strings.Contains(choice, wanted[i-2:i]) {
+				pairs++
+			}
+		}
+		return pairs
+	}
+	slices.SortStableFunc(choices, func(a, b string) int { return cmp.Or(shared(b)-shared(a), len(a)-len(b)) })
+	return choices[:min(len(choices), maxChoices)]
+}

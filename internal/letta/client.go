@@ -1,0 +1,234 @@
+// Package letta is a client for the Letta App Server's WebSocket protocol.
+//
+// A Client is one socket, and is never redialled. A Session on it runs the turns of one conversation
+// with tools that execute in this program.
+package letta
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"hypervigilant/internal/problem"
+)
+
+const (
+	defaultTimeout = 30 * time.Second
+	maxPingPeriod  = 10 * time.Second
+	maxFrame       = 256 << 20 // a page of history holds whole messages
+)
+
+// Options say how to reach a server.
+type Options struct {
+	URL   string // ws or wss, with the path
+	Token string
+	// Dir is the working directory of conversations, on the server's machine. The server obeys
+	// settings and hooks that it finds there, so it must be empty.
+	Dir string
+	// Timeout is how long the server may take over a command, or stay silent when pinged.
+	Timeout time.Duration
+	// LockStore, if set, is held while a conversation is created.
+	LockStore func(context.Context) (unlock func(), err error)
+}
+
+// Client is a connection to an App Server. It is safe for concurrent use.
+type Client struct {
+	opts    Options
+	conn    *websocket.Conn
+	version string
+	alive   context.Context // its cause says why the connection ended
+	end     context.CancelCauseFunc
+	lastID  atomic.Int64
+	writing sync.Mutex
+
+	mu      sync.Mutex
+	waiting map[string]chan *frame   // by request id
+	open    map[string]*subscription // by conversation id
+}
+
+// Dial connects, and refuses a server that would ignore our tool policy.
+func Dial(ctx context.Context, opts Options) (*Client, error) {
+	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	conn, err := connect(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{opts: opts, conn: conn, waiting: map[string]chan *frame{}, open: map[string]*subscription{}}
+	c.alive, c.end = context.WithCancelCause(context.Background())
+	go c.read()
+	go c.ping()
+
+	info, err := c.call(ctx, command{Type: "app_server_info"})
+	if err == nil && !info.Capabilities.ToolPolicy {
+		err = problem.Setup("Run `hypervigilant runtime install`, or upgrade the remote server.",
+			"Letta Code %s is too old: it cannot withhold its built-in tools", info.Version)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	c.version = info.Version
+	return c, nil
+}
+
+func connect(ctx context.Context, opts Options) (*websocket.Conn, error) {
+	header := http.Header{}
+	if opts.Token != "" {
+		header.Set("Authorization", "Bearer "+opts.Token)
+	}
+	// The handshake obeys a deadline but not a cancellation, so the socket is closed under it.
+	release := func() bool { return true }
+	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: opts.Timeout}
+	dialer.NetDialContext = func(dialCtx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(dialCtx, network, address)
+		if err == nil {
+			release = context.AfterFunc(ctx, func() { _ = conn.Close() })
+		}
+		return conn, err
+	}
+	conn, response, err := dialer.DialContext(ctx, opts.URL, header) //nolint:bodyclose // the library owns the body
+	release()
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case err == nil:
+		return conn, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case untrusted:
+		return nil, problem.New("Use a certificate that this machine trusts.", "%w at %s: %w", ErrDisconnected, opts.URL, err)
+	case response == nil:
+	case response.StatusCode == http.StatusUnauthorized, response.StatusCode == http.StatusForbidden:
+		return nil, problem.Setup("Set connection.auth_token_env to the variable that holds the server's token.",
+			"%w: %s answered %s", ErrUnauthorized, opts.URL, response.Status)
+	default:
+		err = fmt.Errorf("it answered %s", response.Status)
+	}
+	return nil, problem.New("Check that the server is running and that connection.url names it.", "%w at %s: %w", ErrDisconnected, opts.URL, err)
+}
+
+// Version is the server's version of Letta Code.
+func (c *Client) Version() string { return c.version }
+
+// Done is closed once the connection has ended.
+func (c *Client) Done() <-chan struct{} { return c.alive.Done() }
+
+// Err says why the connection ended, and is nil until then.
+func (c *Client) Err() error { return context.Cause(c.alive) }
+
+// Close ends the connection. The server cancels any turn that runs on it.
+func (c *Client) Close() { c.drop(net.ErrClosed) }
+
+func (c *Client) drop(why error) {
+	c.end(fmt.Errorf("%w: %w", ErrDisconnected, why))
+	_ = c.conn.Close()
+}
+
+// read never waits for a session, so pings are answered while a person thinks.
+func (c *Client) read() {
+	heard := func(string) error { return c.conn.SetReadDeadline(time.Now().Add(c.opts.Timeout)) }
+	c.conn.SetPongHandler(heard)
+	c.conn.SetReadLimit(maxFrame)
+	for {
+		_ = heard("")
+		_, data, err := c.conn.ReadMessage()
+		if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+			err = fmt.Errorf("it was silent for %s", c.opts.Timeout)
+		}
+		if err != nil {
+			c.drop(err)
+			return
+		}
+		if f, err := parseFrame(data); err == nil {
+			c.route(f)
+		}
+	}
+}
+
+// ping finds out a server that went silent, or a socket that died while this machine slept.
+func (c *Client) ping() {
+	ticker := time.NewTicker(min(c.opts.Timeout/3, maxPingPeriod))
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			_ = c.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(c.opts.Timeout)) // read sees any failure
+		case <-c.Done():
+			return
+		}
+	}
+}
+
+func (c *Client) route(f *frame) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if answer, ok := c.waiting[f.RequestID]; ok {
+		delete(c.waiting, f.RequestID)
+		answer <- f
+		return
+	}
+	sub := c.open[f.Runtime.ConversationID]
+	if sub != nil && sub.inbox != nil {
+		sub.inbox.put(f)
+		return
+	}
+	if sub != nil && f.Type == "stream_delta" {
+		sub.settings = nil // a turn that is not ours: the next session must ask how things stand
+	}
+	if reply, ok := refuseUnattended(f); ok {
+		go c.send(reply)
+	}
+}
+
+func (c *Client) nextID() string { return "hv-" + strconv.FormatInt(c.lastID.Add(1), 10) }
+
+// send writes a command. A failure ends the connection, which is how callers learn of it.
+func (c *Client) send(cmd command) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	_ = c.conn.SetWriteDeadline(time.Now().Add(c.opts.Timeout))
+	if err := c.conn.WriteJSON(cmd); err != nil {
+		c.drop(err)
+	}
+}
+
+// call sends a command and waits for its answer. The server ignores a command that it dislikes.
+func (c *Client) call(ctx context.Context, cmd command) (*frame, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	cmd.RequestID = c.nextID()
+	answer := make(chan *frame, 1)
+	c.mu.Lock()
+	c.waiting[cmd.RequestID] = answer
+	c.mu.Unlock()
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.waiting, cmd.RequestID)
+	}()
+
+	c.send(cmd)
+	select {
+	case f := <-answer:
+		if !f.Success && !f.Accepted {
+			return f, commandError(cmd.Type, f.Error)
+		}
+		return f, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(c.opts.Timeout):
+		c.drop(fmt.Errorf("it did not answer %s within %s", cmd.Type, c.opts.Timeout))
+	case <-c.Done():
+	}
+	return nil, c.Err()
+}

@@ -1,0 +1,91 @@
+package letta
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"hypervigilant/internal/problem"
+)
+
+// What callers tell apart with errors.Is.
+var (
+	ErrAgentNotFound    = errors.New("no such agent")
+	ErrConversationGone = errors.New("the conversation is gone")
+	ErrUnauthorized     = errors.New("the credential was refused")
+	ErrDisconnected     = errors.New("no connection to the Letta server")
+	// ErrRefused is a message that failed for its own size or content, so sending it again cannot help.
+	ErrRefused = errors.New("the message was refused")
+	// ErrDuplicate is a message id that the server has had before. Nothing ran.
+	ErrDuplicate  = errors.New("the server already has this message")
+	ErrStepLimit  = errors.New("the turn reached its step limit")
+	ErrTimeout    = errors.New("the turn ran out of time")
+	ErrEmptyReply = errors.New("the model gave an empty reply")
+
+	errCancelled = errors.New("the turn was cancelled on the server")
+	errSwallowed = fmt.Errorf("%w: it did not fit the model's context window", ErrRefused)
+)
+
+// The server reports failures as prose, its own or a provider's.
+var (
+	saysUnauthorized     = pattern(`^40[13]\b|unauthorized|(invalid|incorrect|missing) (letta_)?api.key|authentication`)
+	saysAgentGone        = pattern(`\bagent\b[^\n]{0,120}not.found`)
+	saysConversationGone = pattern(`\bconversation\b[^\n]{0,120}(not.found|belongs to)`)
+	saysNotFound         = pattern(`^4(04|22)\b`)
+	saysUnknownModel     = pattern(`unknown model|model not found`)
+	saysTransient        = pattern(`^(40[1238]|429|5\d\d)\b|rate.?limit|quota|credit|billing|per min|overloaded`)
+	saysRefused          = pattern(`^413\b|context.(length|window)|(prompt|input) is too long|too many tokens|` +
+		`(request|payload).too.large|frame exceeds|content.(filter|policy|management)|invalid_prompt`)
+)
+
+func pattern(expr string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expr) })
+	return func(text string) bool { return compiled().MatchString(text) }
+}
+
+func unauthorized(detail string) error {
+	return problem.Setup("Check the key or token in .env or the environment.", "%w: %s", ErrUnauthorized, detail)
+}
+
+func agentNotFound(detail string) error {
+	return problem.Setup("Correct agent_id, or run `hypervigilant init --force --create-agent`.", "%w: %s", ErrAgentNotFound, detail)
+}
+
+// commandError words a command's refusal.
+func commandError(command, text string) error {
+	text = shorten(text)
+	switch {
+	case saysUnauthorized(text):
+		return unauthorized(text)
+	case saysConversationGone(text), saysNotFound(text) && command == "conversation_retrieve":
+		return fmt.Errorf("%w: %s", ErrConversationGone, text)
+	case saysAgentGone(text), saysNotFound(text) && command == "agent_retrieve":
+		return agentNotFound(text)
+	}
+	return fmt.Errorf("the Letta server refused %s: %s", command, text)
+}
+
+// turnError words a failed turn. A provider's refusal of its key is no setup error: it is put right
+// outside this program, and the next attempt then works.
+func turnError(text string) error {
+	text = shorten(text)
+	switch {
+	case saysUnauthorized(text):
+		return problem.New("Check the key of the model's provider.", "the model failed: %s", text)
+	case saysTransient(text):
+	case saysRefused(text):
+		return fmt.Errorf("%w: %s", ErrRefused, text)
+	case saysUnknownModel(text):
+		return problem.New("Check that the provider is running and offers it, or set model in the configuration.", "the model failed: %s", text)
+	case saysConversationGone(text):
+		return fmt.Errorf("%w: %s", ErrConversationGone, text)
+	}
+	return fmt.Errorf("the model failed: %s", text)
+}
+
+// shorten makes one line of an error that may quote a whole request.
+func shorten(text string) string {
+	return fmt.Sprintf("%.600s", strings.Join(strings.Fields(text), " "))
+}

@@ -1,0 +1,34 @@
+package letta
+
+import "sync"
+
+// inbox passes frames from the socket to a session without ever blocking the socket.
+type inbox struct {
+	ready  chan struct{} // signalled after each put
+	mu     sync.Mutex
+	frames []*frame
+}
+
+func newInbox() *inbox { return &inbox{ready: make(chan struct{}, 1)} }
+
+func (b *inbox) put(f *frame) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.frames = append(b.frames, f)
+	select {
+	case b.ready <- struct{}{}:
+	default:
+	}
+}
+
+// take returns the oldest frame, or nil.
+func (b *inbox) take() *frame {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.frames) == 0 {
+		return nil
+	}
+	f := b.frames[0]
+	b.frames[0], b.frames = nil, b.frames[1:]
+	return f
+}

@@ -1,0 +1,53 @@
+package runtime
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const storeVariable = "LETTA_LOCAL_BACKEND_DIR"
+
+// What the runtime inherits, as patterns of upper-case names.
+const (
+	systemVariables = "PATH HOME USER LOGNAME TERM LANG LC_* TZ TMPDIR *_PROXY SSL_CERT_* NODE_EXTRA_CA_CERTS " +
+		"SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP " +
+		"LETTA_BASE_URL LETTA_CODE_TELEM DO_NOT_TRACK LETTA_ARTIFACTS LETTA_ARTIFACTS_DIR"
+	// Only a server with a local agent store talks to model providers itself.
+	providerVariables = "*_API_KEY *_BASE_URL OLLAMA_* ANTHROPIC_* OPENAI_* AZURE_OPENAI_* AWS_* GOOGLE_* CLOUDFLARE_* HF_TOKEN"
+)
+
+func inherited(providers bool) []string {
+	patterns := strings.Fields(systemVariables)
+	if providers {
+		patterns = append(patterns, strings.Fields(providerVariables)...)
+	}
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		name = strings.ToUpper(name)
+		return name == "LETTA_API_KEY" || !slices.ContainsFunc(patterns, func(pattern string) bool {
+			matched, _ := path.Match(pattern, name)
+			return matched
+		})
+	})
+}
+
+// Store is the folder of the local backend's agents, which Letta Code itself uses too.
+func Store() string {
+	dir := os.Getenv(storeVariable)
+	if dir == "" {
+		home, _ := os.UserHomeDir()
+		dir = filepath.Join(home, ".letta", "lc-local-backend")
+	}
+	dir, _ = filepath.Abs(dir)
+	return dir
+}
+
+// LockStore keeps other Hypervigilant processes from creating a conversation in store. Servers that
+// share one would give two conversations the same id.
+func LockStore(ctx context.Context, store string) (unlock func(), err error) {
+	return lock(ctx, filepath.Join(store, "hypervigilant.lock"))
+}
