@@ -18,6 +18,8 @@ const program = "hypervigilant"
 // grammar lists the commands in the order that help shows them. Each has
 // Run(*App) error, and Help() string for its examples.
 type grammar struct {
+	Runtime    runtimeCmd    `cmd:"" help:"Install and set up the Letta runtime, for the local and cloud backends."`
+	Prompts    promptsCmd    `cmd:"" help:"List prompt rules, or test them on a path."`
 	Completion completionCmd `cmd:"" help:"Print the completion script for a shell."`
 	Version    versionCmd    `cmd:"" help:"Print the version."`
 	Help       helpCmd       `cmd:"" help:"Show help for a command."`

@@ -81,7 +81,7 @@ func (s source) checkConnection(c Connection) error {
 		return s.fail("Remove it; a token goes in the variable that "+tokenKey+" names.", "connection.url has a user, query or fragment")
 	case c.AuthTokenEnv != "" && !isVariableName(c.AuthTokenEnv):
 		return s.fail("Give a name such as LETTA_APP_SERVER_TOKEN, and keep the token itself in .env.", "%s is not the name of a variable", tokenKey)
-	case isLoopback(u.Hostname()):
+	case IsLoopback(c.URL):
 		return nil
 	case u.Scheme == "ws" || u.Scheme == "http":
 		return s.fail("Use wss:// or https://, or tunnel to 127.0.0.1.", "connection.url needs TLS, because %s is not a loopback host", u.Hostname())
@@ -91,9 +91,14 @@ func (s source) checkConnection(c Connection) error {
 	return nil
 }
 
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
+// IsLoopback reports whether a server's URL leads to this machine.
+func IsLoopback(server string) bool {
+	u, err := url.Parse(server)
+	if err != nil {
+		return false
+	}
+	addr, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || err == nil && addr.IsLoopback()
 }
 
 func isVariableName(name string) bool {
