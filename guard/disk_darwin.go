@@ -1,0 +1,19 @@
+package guard
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	exchangeFlag  = unix.RENAME_SWAP
+	exclusiveFlag = unix.RENAME_EXCL
+)
+
+func renameWithFlag(dir int, from, to string, flag uint32) error {
+	return unix.RenameatxNp(dir, from, dir, to, flag)
+}
+
+// lease has no counterpart on macOS.
+func lease(*os.File) (release func() (wanted bool), err error) { return noLease, nil }

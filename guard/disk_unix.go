@@ -1,0 +1,164 @@
+//go:build linux || darwin
+
+package guard
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// readFlags cannot follow a link, and cannot block on a FIFO.
+const readFlags = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_NOCTTY
+
+// diskFolder works from a descriptor, so no link can be slipped into its path.
+type diskFolder struct {
+	file *os.File
+	fd   int
+}
+
+func openRoot(root string) (*diskFolder, error) {
+	file, err := os.OpenFile(root, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &diskFolder{file, int(file.Fd())}, nil
+}
+
+func (d *diskFolder) openFolder(name string) (*diskFolder, error) {
+	fd, err := d.openat(name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &diskFolder{d.wrap(fd, name), fd}, nil
+}
+
+func (d *diskFolder) openat(name string, flags int, perm fs.FileMode) (int, error) {
+	fd, err := uninterrupted(func() (int, error) { return unix.Openat(d.fd, name, flags|unix.O_CLOEXEC, uint32(perm)) })
+	if errors.Is(err, unix.ELOOP) {
+		err = errNotRegular
+	}
+	return fd, err
+}
+
+func (d *diskFolder) wrap(fd int, name string) *os.File {
+	return os.NewFile(uintptr(fd), filepath.Join(d.file.Name(), name))
+}
+
+func (d *diskFolder) entries() ([]fs.DirEntry, error) {
+	if _, err := d.file.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	return sortedEntries(d.file)
+}
+
+// read does without os.File, whose upkeep costs Grep as much as the reading.
+func (d *diskFolder) read(name string, buffer []byte, limit int64) ([]byte, error) {
+	fd, err := d.openat(name, readFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = unix.Close(fd) }()
+	var info unix.Stat_t
+	if err := unix.Fstat(fd, &info); err != nil {
+		return nil, err
+	}
+	if info.Mode&unix.S_IFMT != unix.S_IFREG {
+		return nil, errNotRegular
+	}
+	data := buffer[:0]
+	for max(info.Size, int64(len(data))) <= limit {
+		data = slices.Grow(data, max(int(info.Size)-len(data), 0)+1)
+		n, err := uninterrupted(func() (int, error) { return unix.Read(fd, data[len(data):cap(data)]) })
+		if err != nil || n == 0 {
+			return data, err
+		}
+		data = data[:len(data)+n]
+	}
+	return nil, errTooLarge
+}
+
+func (d *diskFolder) open(name string) (*os.File, error) {
+	fd, err := d.openat(name, readFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	return d.wrap(fd, name), nil
+}
+
+func (d *diskFolder) create(name string, perm fs.FileMode) (*os.File, error) {
+	fd, err := d.openat(name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, perm)
+	if err != nil {
+		return nil, err
+	}
+	return d.wrap(fd, name), nil
+}
+
+func (d *diskFolder) exists(name string) bool {
+	var info unix.Stat_t
+	return !errors.Is(unix.Fstatat(d.fd, name, &info, unix.AT_SYMLINK_NOFOLLOW), fs.ErrNotExist)
+}
+
+func (d *diskFolder) mkdir(name string) error      { return unix.Mkdirat(d.fd, name, 0o777) }
+func (d *diskFolder) rmdir(name string) error      { return unix.Unlinkat(d.fd, name, unix.AT_REMOVEDIR) }
+func (d *diskFolder) remove(name string) error     { return unix.Unlinkat(d.fd, name, 0) }
+func (d *diskFolder) rename(from, to string) error { return unix.Renameat(d.fd, from, d.fd, to) }
+func (d *diskFolder) close()                       { _ = d.file.Close() }
+
+// exchange swaps two files atomically, or fails with errors.ErrUnsupported.
+func (d *diskFolder) exchange(a, b string) error { return d.renameIf(a, b, exchangeFlag) }
+
+// renameExclusive fails with fs.ErrExist when to exists, or with errors.ErrUnsupported.
+func (d *diskFolder) renameExclusive(from, to string) error {
+	return d.renameIf(from, to, exclusiveFlag)
+}
+
+func (d *diskFolder) renameIf(from, to string, flag uint32) error {
+	err := renameWithFlag(d.fd, from, to, flag)
+	if errors.Is(err, unix.EINVAL) {
+		return errors.ErrUnsupported
+	}
+	return err
+}
+
+// copyOwnership gives a file the owner, group and extended attributes of another, as far as we are allowed to.
+func copyOwnership(from, to *os.File) {
+	source, target := int(from.Fd()), int(to.Fd())
+	var info unix.Stat_t
+	if unix.Fstat(source, &info) == nil && unix.Fchown(target, int(info.Uid), int(info.Gid)) != nil {
+		_ = unix.Fchown(target, -1, int(info.Gid))
+	}
+	names := attribute(func(into []byte) (int, error) { return unix.Flistxattr(source, into) })
+	for name := range strings.FieldsFuncSeq(string(names), func(r rune) bool { return r == 0 }) {
+		if value := attribute(func(into []byte) (int, error) { return unix.Fgetxattr(source, name, into) }); value != nil {
+			_ = unix.Fsetxattr(target, name, value, 0)
+		}
+	}
+}
+
+// attribute asks for a size, then for the data. It returns nil on failure.
+func attribute(get func(into []byte) (int, error)) []byte {
+	size, err := get(nil)
+	if err != nil {
+		return nil
+	}
+	data := make([]byte, size+1)
+	if size, err = get(data); err != nil {
+		return nil
+	}
+	return data[:size]
+}
+
+func uninterrupted(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); !errors.Is(err, unix.EINTR) {
+			return n, err
+		}
+	}
+}

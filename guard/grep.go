@@ -1,0 +1,185 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/secret"
+	"hypervigilant/internal/tool"
+)
+
+const (
+	filesPerJob = 64
+	maxWorkers  = 8
+	maxMatches  = 10_000 // a search ends there, which bounds its memory
+	lineContext = 150    // bytes shown on either side of a match in a long line
+)
+
+// search is one call of Grep.
+type search struct {
+	guard     *Guard
+	matcher   *matcher
+	filesOnly bool
+	enough    int // rows past which no page can reach
+	skipped   atomic.Int64
+}
+
+// searchJob is some files of one folder. Its worker closes dir.
+type searchJob struct {
+	dir   folder
+	files []string
+	rows  chan []string
+}
+
+func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
+	if args.Offset > maxMatches {
+		return tool.Result{}, fmt.Errorf("a search ends after %d matches; narrow it with path or glob", maxMatches)
+	}
+	matcher, err := newMatcher(args.Pattern, args.IgnoreCase)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	w, err := t.view.walk(ctx, args.Path)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer w.start.dir.close()
+	if args.Glob != "" && !strings.Contains(args.Glob, "/") {
+		args.Glob = "**/" + args.Glob // as in ripgrep
+	}
+	filter, err := w.filter(args.Glob)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	const shortestRow = len("a:1:")
+	s := &search{guard: t.guard, matcher: matcher, filesOnly: args.FilesOnly, enough: args.Offset + pageBytes/shortestRow}
+	rows := newRowPage(args)
+	for job := range s.start(w, filter) {
+		for _, row := range <-job.rows {
+			if rows.full || !rows.add(row) {
+				stop()
+				break
+			}
+		}
+	}
+	text := rows.text("No line matches.")
+	if rows.full {
+		return tool.Result{Text: text}, nil
+	}
+	if n := s.skipped.Load(); n > 0 {
+		text += fmt.Sprintf("\n[Not searched, because unreadable or over %d MiB: %d files.]", maxFile>>20, n)
+	}
+	return tool.Result{Text: text}, ctx.Err()
+}
+
+// start searches on all cores, and returns the jobs in the order of the walk. The caller drains them.
+func (s *search) start(w *walk, filter filter) <-chan searchJob {
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	ordered, waiting := make(chan searchJob, 4*workers), make(chan searchJob, 4*workers)
+	var running sync.WaitGroup
+	for range workers {
+		running.Go(func() { s.work(w.ctx, waiting) })
+	}
+	go func() {
+		w.files(filter, func(dir folder, files []string) bool {
+			for some := range slices.Chunk(files, filesPerJob) {
+				own, err := dir.sub(".")
+				if err != nil {
+					s.skipped.Add(int64(len(some)))
+					continue
+				}
+				job := searchJob{own, some, make(chan []string, 1)}
+				waiting <- job
+				ordered <- job
+			}
+			return true
+		})
+		close(waiting)
+		running.Wait()
+		close(ordered)
+	}()
+	return ordered
+}
+
+func (s *search) work(ctx context.Context, jobs <-chan searchJob) {
+	var buffer []byte
+	for job := range jobs {
+		var rows []string
+		for _, name := range job.files {
+			if ctx.Err() != nil || len(rows) > s.enough {
+				break
+			}
+			data, err := job.dir.read(path.Base(name), buffer, maxFile)
+			if err == nil {
+				buffer, rows = data, s.appendMatches(rows, name, data)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				s.skipped.Add(1)
+			}
+		}
+		job.dir.close()
+		job.rows <- rows
+	}
+}
+
+// appendMatches sees masked text only, and lets no match touch a mask. Its
+// answer thus cannot depend on a secret, even by way of the quick test on raw bytes.
+func (s *search) appendMatches(rows []string, name string, data []byte) []string {
+	if !s.matcher.mayMatch(data) || change.IsBinary(data) {
+		return rows
+	}
+	text := plainText(data)
+	masked := s.guard.opts.Secrets.Mask(name, text)
+	hasMasks := masked != text
+	label, number := "", 0
+	for line := range strings.Lines(masked) {
+		number++
+		line = strings.TrimSuffix(line, "\n")
+		at := s.find(line, hasMasks)
+		if at < 0 {
+			continue
+		}
+		label = cmp.Or(label, s.guard.nameToShow(name))
+		if s.filesOnly {
+			return append(rows, label)
+		}
+		if rows = append(rows, fmt.Sprintf("%s:%d:%s", label, number, excerpt(line, at))); len(rows) > s.enough {
+			break
+		}
+	}
+	return rows
+}
+
+// find returns where the first match in a line starts, or -1.
+func (s *search) find(line string, hasMasks bool) int {
+	if !hasMasks || !secret.HoldsMask(line) {
+		return s.matcher.find(line)
+	}
+	start := 0
+	for part := range strings.SplitSeq(line, secret.Placeholder) {
+		if at := s.matcher.find(part); at >= 0 {
+			return start + at
+		}
+		start += len(part) + len(secret.Placeholder)
+	}
+	return -1
+}
+
+func excerpt(line string, at int) string {
+	if len(line) <= 2*lineContext || at <= lineContext {
+		return clip(line, 2*lineContext)
+	}
+	start := len(cut(line, at-lineContext))
+	return fmt.Sprintf("[from column %d] %s", start+1, clip(line[start:], 2*lineContext))
+}

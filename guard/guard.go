@@ -1,0 +1,58 @@
+// Package guard is the agent's only way to a project's files.
+//
+// A Guard starts a Turn for each message, and the Turn serves its tools. Reads
+// go through a view, which follows no link and withholds git metadata, state,
+// secrets and ignored files. A write is planned, approved, planned again,
+// journalled, and then swapped into place in a way that yields to a person's
+// save. Undo reverts a turn from the journal.
+package guard
+
+import (
+	"context"
+	"sync"
+
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/secret"
+	"hypervigilant/internal/selection"
+	"hypervigilant/internal/store"
+	"hypervigilant/internal/ui"
+)
+
+// Asker puts a question to the person and waits for the answer.
+type Asker interface {
+	Ask(ctx context.Context, question, patch string) (ui.Answer, error)
+}
+
+// Options describes the folder that a Guard protects.
+type Options struct {
+	Root      string // absolute
+	StateDir  string // absolute
+	Config    *config.Config
+	Store     *store.Store
+	Secrets   *secret.Filter
+	Selection *selection.Selection
+	Asker     Asker // nil when there is no terminal
+	Events    event.Sink
+}
+
+// Guard protects one folder. It is safe for concurrent use.
+type Guard struct {
+	opts       Options
+	writer     writer
+	stateDir   string // folded and relative; "" when it lies outside the root
+	noTerminal sync.Once
+}
+
+// New changes no file and runs no process.
+func New(opts Options) *Guard {
+	g := &Guard{opts: opts, writer: writer{opts.Store, opts.Events}}
+	g.stateDir = g.foldedBelow(opts.StateDir)
+	return g
+}
+
+// Recover settles the writes that a kill interrupted. The caller holds store.WritesLock.
+func (g *Guard) Recover() error { return g.writer.recover() }
+
+// Root is the folder that g protects.
+func (g *Guard) Root() string { return g.opts.Root }

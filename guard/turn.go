@@ -1,0 +1,154 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/tool"
+)
+
+// TurnOptions describes one message to the agent.
+type TurnOptions struct {
+	ID       int64
+	Route    string
+	Changes  []change.Change // what Diff serves
+	Files    fs.FS           // a commit's tree, which makes the turn read-only; nil for the folder
+	ReadOnly bool
+	Hold     func() string // why writes must wait, or ""; may be nil
+}
+
+// Turn serves the tools of one message. It is a tool.Box.
+type Turn struct {
+	guard  *Guard
+	opts   TurnOptions
+	policy Policy
+	view   *view
+	tools  []fileTool
+
+	asking  sync.Mutex      // one question at a time; guards allowed
+	allowed map[string]bool // what the person has allowed for the rest of the turn
+
+	mu        sync.Mutex // guards the rest, and keeps writes apart
+	approvals map[string]approval
+	seen      map[string]sighting
+	written   []string
+}
+
+// Turn decides which tools a message comes with.
+func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
+	t := &Turn{
+		guard: g, opts: opts, view: newView(g, opts.Files),
+		allowed: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{},
+	}
+	var err error
+	if t.policy, err = t.policyNow(); err != nil {
+		return nil, err
+	}
+	t.tools = offeredTools(g.opts.Config, t.policy)
+	for _, c := range opts.Changes {
+		if c.New != nil {
+			t.seen[c.Path] = sighting{hash: c.New.Hash, whole: true}
+		}
+	}
+	return t, nil
+}
+
+// policyNow reads the policy afresh, and narrows it to what this turn can do.
+func (t *Turn) policyNow() (Policy, error) {
+	if t.opts.ReadOnly || t.opts.Files != nil {
+		return Review, nil
+	}
+	g := t.guard
+	policy, _, err := CurrentPolicy(g.opts.Store, g.opts.Config)
+	if policy == Ask && g.opts.Asker == nil {
+		g.noTerminal.Do(func() {
+			g.opts.Events(event.Event{Kind: event.Warning, Text: "There is no terminal to approve edits on, so turns are read-only. " +
+				"`hypervigilant permissions yolo` allows edits without asking."})
+		})
+		return Review, err
+	}
+	return policy, err
+}
+
+// Policy is the policy that the turn began with.
+func (t *Turn) Policy() Policy { return t.policy }
+
+// Builtins names the runtime's own tools that the configuration asks for.
+func (t *Turn) Builtins() []string {
+	return slices.DeleteFunc(optionalTools(t.guard.opts.Config), func(name string) bool { return name == viewImage })
+}
+
+// Files is what the agent may read, unmasked. It is nil when the agent gets only diffs.
+func (t *Turn) Files() fs.FS {
+	if t.guard.opts.Config.DiffOnly() {
+		return nil
+	}
+	return t.view
+}
+
+// Written lists the files that the agent has written, in the order of their first write.
+func (t *Turn) Written() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.written)
+}
+
+// Specs lists the tools that run in this program.
+func (t *Turn) Specs() []tool.Spec {
+	specs := make([]tool.Spec, len(t.tools))
+	for i, offered := range t.tools {
+		specs[i] = offered.Spec
+	}
+	return specs
+}
+
+// Run executes a call. It refuses one that needed an approval and has none.
+func (t *Turn) Run(ctx context.Context, call tool.Call) tool.Result {
+	result, err := t.run(ctx, call)
+	if err != nil {
+		return tool.Result{Text: t.refusal(err).Error(), IsError: true}
+	}
+	return result
+}
+
+func (t *Turn) run(ctx context.Context, call tool.Call) (tool.Result, error) {
+	offered, err := t.find(call.Name)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	args, err := parseArguments(offered.Spec, call.Input)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	approved := t.takeApproval(call.Name, call.ID, args)
+	if offered.plan != nil {
+		return t.write(ctx, offered.plan, args, approved)
+	}
+	if t.needsAsking(call.Name) && approved == nil {
+		return tool.Result{}, errNotApproved
+	}
+	return offered.read(t, ctx, args)
+}
+
+func (t *Turn) find(name string) (fileTool, error) {
+	if i := slices.IndexFunc(t.tools, func(f fileTool) bool { return f.Name == name }); i >= 0 {
+		return t.tools[i], nil
+	}
+	if name == editTool || name == writeTool {
+		return fileTool{}, errReadOnly
+	}
+	return fileTool{}, fmt.Errorf("%s cannot be approved or run here: Hypervigilant answers only for the tools that it offers; carry on without it", name)
+}
+
+// refusal masks and bounds an error, which may repeat a file's name or the model's own arguments.
+func (t *Turn) refusal(err error) error {
+	return errors.New(clip(t.guard.opts.Secrets.Mask("", err.Error()), maxRefusal))
+}
+
+const maxRefusal = 2000

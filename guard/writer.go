@@ -1,0 +1,171 @@
+package guard
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/store"
+)
+
+const tempPrefix = ".hypervigilant-tmp-"
+
+// writer is the only code that changes a watched file. The journal names each
+// temporary file before it exists, and says what it holds for as long as it does.
+type writer struct {
+	store  *store.Store
+	events event.Sink
+}
+
+// lock takes store.WritesLock, whose last holder may have been killed.
+func (w writer) lock(ctx context.Context) (unlock func(), err error) {
+	if unlock, err = w.store.Lock(ctx, store.WritesLock); err != nil {
+		return nil, err
+	}
+	if err := w.recover(); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// write takes a file from Before to After, or leaves it alone. The caller holds the lock.
+func (w writer) write(write store.Write) error {
+	write.Temp = tempPrefix + strings.ToLower(rand.Text()[:12])
+	if err := w.store.Update(func(tx *store.Tx) error { return tx.BeginWrite(&write) }); err != nil {
+		return err
+	}
+	checkpoint("journalled")
+	dir, err := openParent(write, write.After != nil)
+	if err != nil {
+		return errors.Join(err, w.end(write, false))
+	}
+	defer dir.close()
+	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
+	if err = s.stage(); err == nil {
+		err = w.setStage(&s, store.Staged)
+	}
+	if err != nil {
+		return errors.Join(err, w.finish(&s, false))
+	}
+	happened, err := s.move()
+	if errors.Is(err, errStranded) {
+		return err
+	}
+	if failed := w.finish(&s, happened); !happened {
+		return errors.Join(err, failed)
+	}
+	return nil // whatever is left of a write that is in place, the next recovery does
+}
+
+// recover leaves alone a write whose drive is away; that one is settled when the drive is back.
+func (w writer) recover() error {
+	interrupted, err := w.store.InterruptedWrites()
+	for _, write := range interrupted {
+		err = errors.Join(err, w.settle(write))
+	}
+	return err
+}
+
+func (w writer) settle(write store.Write) error {
+	dir, err := openParent(write, false)
+	if err != nil {
+		if write.Stage == store.Staged && isAway(write.Root) {
+			return nil
+		}
+		return w.end(write, write.Stage == store.Done)
+	}
+	defer dir.close()
+	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
+	happened := write.Stage == store.Done
+	if write.Stage == store.Staged {
+		if happened, err = s.outcome(); err != nil {
+			return about(write.Path, err)
+		}
+	}
+	return w.finish(&s, happened)
+}
+
+// isAway reports a root that is missing, or an empty mount point.
+func isAway(root string) bool {
+	dir, err := openRoot(root)
+	if err != nil {
+		return true
+	}
+	defer dir.close()
+	entries, _ := dir.entries()
+	return len(entries) == 0
+}
+
+// finish records the outcome before it removes the temporary file, which is the evidence.
+func (w writer) finish(s *swap, happened bool) error {
+	checkpoint("decided")
+	stage := store.Planned
+	if happened {
+		stage = store.Done
+	}
+	if err := w.setStage(s, stage); err != nil {
+		return err
+	}
+	if err := s.dir.remove(s.Temp); err != nil && s.dir.exists(s.Temp) {
+		w.events(event.Event{Kind: event.Warning, Text: fmt.Sprintf("Cannot remove %s: %v. Delete it by hand.", s.tempPath(), err)})
+	}
+	checkpoint("cleaned")
+	return w.end(s.Write, happened)
+}
+
+func (w writer) setStage(s *swap, stage store.Stage) error {
+	if s.Stage == stage {
+		return nil
+	}
+	err := w.store.Update(func(tx *store.Tx) error { return tx.SetStage(&s.Write, stage) })
+	if err == nil {
+		s.Stage = stage
+		checkpoint(string(stage))
+	}
+	return err
+}
+
+func (w writer) end(write store.Write, happened bool) error {
+	if happened && write.After == nil || !happened && write.Before == nil {
+		removeFolders(write)
+	}
+	return w.store.Update(func(tx *store.Tx) error { return tx.EndWrite(write.ID) })
+}
+
+// openParent opens the folder of a write's file. It creates only those folders that the write accounts for.
+func openParent(write store.Write, create bool) (*diskFolder, error) {
+	dir, err := openRoot(write.Root)
+	parts := strings.Split(write.Path, "/")
+	parts = parts[:len(parts)-1]
+	for i := 0; err == nil && i < len(parts); i++ {
+		parent := dir
+		if create && i >= len(parts)-write.Folders {
+			err = parent.mkdir(parts[i])
+		}
+		if err == nil || errors.Is(err, fs.ErrExist) && parent.lists(parts[i]) {
+			dir, err = parent.openFolder(parts[i])
+		}
+		parent.close()
+	}
+	return dir, err
+}
+
+// removeFolders removes the folders that were made for a file, if they are empty.
+func removeFolders(write store.Write) {
+	for range write.Folders {
+		write.Path = path.Dir(write.Path)
+		if parent, err := openParent(write, false); err == nil {
+			_ = parent.rmdir(path.Base(write.Path))
+			parent.close()
+		}
+	}
+}
+
+// checkpoint lets tests save a file, or die, between the steps of a write.
+var checkpoint = func(string) {}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"hypervigilant/internal/change"
+)
+
+// The journal keeps whole turns within both bounds, and always the last one that wrote.
+const (
+	MaxWrites       = 1000
+	MaxJournalBytes = 32 << 20
+
+	maxNoticePaths = 20
+)
+
+// WriteKind says on whose behalf a file was written.
+type WriteKind string
+
+// A Redo takes back part of an undo that could not be completed.
+const (
+	AgentWrite WriteKind = "agent"
+	UndoWrite  WriteKind = "undo"
+	RedoWrite  WriteKind = "redo"
+)
+
+// Stage is how far a write has come. It tells, after a kill, what the temporary file means.
+type Stage string
+
+// In the order in which a write passes them.
+const (
+	Planned Stage = "planned" // the write is not in place, and the temporary file is worthless
+	Staged  Stage = "staged"  // the files may have changed places: only the disk can tell
+	Done    Stage = "done"    // the write is in place, and the temporary file is worthless
+)
+
+// Write takes one file from Before to After. Nil is an absent file.
+type Write struct {
+	ID, Turn      int64 // an undo carries the turn that it reverts
+	Route         string
+	Kind          WriteKind
+	Root, Path    string
+	Before, After *change.Version
+	Folders       int    // how many of the folders above Path, innermost first, exist only for this file
+	Temp          string // the name of the temporary file beside Path
+	Stage         Stage
+	Undone        bool
+}
+
+// BeginWrite records w before any file is touched, and gives it its id.
+func (tx *Tx) BeginWrite(w *Write) (err error) {
+	w.Stage = Planned
+	w.ID, err = single[int64](tx, `INSERT INTO writes (turn, route, kind, root, path, folders, temp, stage)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, w.Turn, w.Route, w.Kind, w.Root, w.Path, w.Folders, w.Temp, w.Stage)
+	if err != nil {
+		return err
+	}
+	return tx.run("INSERT INTO write_versions VALUES (?, ?, ?)", w.ID, packVersion(w.Before), packVersion(w.After))
+}
+
+// SetStage records how far w has come.
+func (tx *Tx) SetStage(w *Write, stage Stage) error {
+	if err := tx.run("UPDATE writes SET stage = ? WHERE id = ?", stage, w.ID); err != nil {
+		return err
+	}
+	if stage != Done || w.Kind == AgentWrite {
+		return nil
+	}
+	return tx.run("UPDATE writes SET undone = ? WHERE kind = 'agent' AND turn = ? AND root = ? AND path = ?",
+		w.Kind == UndoWrite, w.Turn, w.Root, w.Path)
+}
+
+// EndWrite records that the temporary file is gone. A write that did not happen is forgotten.
+func (tx *Tx) EndWrite(id int64) error {
+	if err := tx.run("DELETE FROM writes WHERE id = ? AND stage != 'done'", id); err != nil {
+		return err
+	}
+	if err := tx.run("UPDATE writes SET temp = '' WHERE id = ?", id); err != nil {
+		return err
+	}
+	return tx.trimJournal()
+}
+
+func (tx *Tx) trimJournal() error {
+	return tx.run(`DELETE FROM writes WHERE temp = ''
+		AND turn != coalesce((SELECT turn FROM writes WHERE kind = 'agent' ORDER BY id DESC LIMIT 1), -1)
+		AND id != (SELECT max(id) FROM writes)
+		AND turn IN (SELECT turn FROM (
+			SELECT turn, count() OVER newer AS n, sum(coalesce(length(old), 0) + coalesce(length(new), 0)) OVER newer AS bytes
+			FROM writes JOIN write_versions USING (id) WINDOW newer AS (ORDER BY id DESC))
+		WHERE n > ? OR bytes > ?)`, MaxWrites, MaxJournalBytes)
+}
+
+// InterruptedWrites lists the writes that may have left a temporary file.
+func (s *Store) InterruptedWrites() ([]Write, error) { return s.writes("temp != ''") }
+
+// UnseenWrites lists, oldest first, the writes under root that happened and that the snapshot has yet to adopt.
+func (s *Store) UnseenWrites(root string) ([]Write, error) {
+	return s.writes("stage = 'done' AND NOT seen AND root = ?", root)
+}
+
+// MarkSeen records that the snapshot has adopted a write.
+func (tx *Tx) MarkSeen(id int64) error { return tx.run("UPDATE writes SET seen = 1 WHERE id = ?", id) }
+
+// WritesOf lists what the agent wrote in a turn, oldest first.
+func (s *Store) WritesOf(turn int64) ([]Write, error) {
+	return s.writes("stage = 'done' AND kind = 'agent' AND turn = ?", turn)
+}
+
+// LastTurnToUndo is the latest turn with a write that still stands, or 0.
+func (s *Store) LastTurnToUndo() (int64, error) {
+	return single[int64](s.db, "SELECT turn FROM writes WHERE stage = 'done' AND kind = 'agent' AND NOT undone ORDER BY id DESC LIMIT 1")
+}
+
+// MarkUndone records that nothing is left of a turn's writes.
+func (tx *Tx) MarkUndone(turn int64) error {
+	return tx.run("UPDATE writes SET undone = 1 WHERE kind = 'agent' AND turn = ?", turn)
+}
+
+// UndoNotice is what a route's next message says about its undone writes, or "".
+// Call told when that message has been acknowledged.
+func (s *Store) UndoNotice(route string) (text string, told func(*Tx) error, err error) {
+	undone, err := collect(s.db, func(rows *sql.Rows) (w Write, err error) {
+		err = rows.Scan(&w.ID, &w.Path)
+		return w, err
+	}, "SELECT id, path FROM writes WHERE undone AND NOT told AND route = ? ORDER BY id", route)
+	told = func(tx *Tx) error {
+		for _, w := range undone {
+			if err := tx.run("UPDATE writes SET told = 1 WHERE id = ?", w.ID); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return undoNotice(undone), told, err
+}
+
+func undoNotice(undone []Write) string {
+	var names []string
+	listed := map[string]bool{}
+	for _, w := range undone {
+		if !listed[w.Path] {
+			listed[w.Path] = true
+			names = append(names, strconv.Quote(w.Path))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	if more := len(names) - maxNoticePaths; more > 0 {
+		names = append(names[:maxNoticePaths], fmt.Sprintf("and %d more", more))
+	}
+	return "The person undid your edits to " + strings.Join(names, ", ") + ". Do not make them again unless asked."
+}
+
+func (s *Store) writes(where string, args ...any) ([]Write, error) {
+	return collect(s.db, scanWrite, `SELECT id, turn, route, kind, root, path, folders, temp, stage, undone, old, new
+		FROM writes JOIN write_versions USING (id) WHERE `+where+" ORDER BY id", args...)
+}
+
+func scanWrite(rows *sql.Rows) (w Write, err error) {
+	var before, after []byte
+	err = rows.Scan(&w.ID, &w.Turn, &w.Route, &w.Kind, &w.Root, &w.Path, &w.Folders, &w.Temp, &w.Stage, &w.Undone, &before, &after)
+	if err != nil {
+		return w, err
+	}
+	if w.Before, err = unpackVersion(before); err != nil {
+		return w, err
+	}
+	w.After, err = unpackVersion(after)
+	return w, err
+}
