@@ -1,0 +1,85 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/runtime"
+)
+
+const askServer = "Run doctor again; if it still fails, look at the server's log."
+
+func (d *doctor) isRemote() bool { return d.project.Config.Connection.Backend == config.BackendRemote }
+
+func (d *doctor) checkCredentials() (string, error) {
+	name := d.project.Config.CredentialVariable()
+	if name == "" {
+		return "none needed", nil
+	}
+	_, err := d.project.Config.Credential(d.project.Root)
+	return name + " is set", err
+}
+
+func (d *doctor) checkRuntime() (string, error) {
+	if d.isRemote() {
+		return "none needed for a remote server", nil
+	}
+	found, err := runtime.Find()
+	if err != nil {
+		return "", err
+	}
+	release, err := found.Release(d.app.Ctx)
+	if err == nil && release != runtime.Version {
+		err = caution{problem.New("Run `hypervigilant runtime install`.",
+			"%s is Letta Code %s, and Hypervigilant is tested with %s", found.Program, release, runtime.Version)}
+	}
+	return "Letta Code " + release, err
+}
+
+func (d *doctor) checkServer() (found string, err error) {
+	if d.backend, err = d.project.Backend(); err != nil {
+		return "", err
+	}
+	if d.client, err = d.backend.Client(d.app.Ctx); err != nil {
+		if d.isRemote() {
+			return "", orCure(err, "Start the App Server, or correct connection.url.")
+		}
+		return "", orCure(err, "Run `hypervigilant runtime status`, or raise connection.startup_timeout_ms.")
+	}
+	connection := d.project.Config.Connection
+	return fmt.Sprintf("%s answers, as Letta Code %s", cmp.Or(connection.URL, "the "+connection.Backend+" backend's server"), d.client.Version()), nil
+}
+
+func (d *doctor) checkAgent() (found string, err error) {
+	id := d.project.Config.AgentID
+	if _, err = d.backend.Verify(d.app.Ctx, id, ""); err == nil {
+		d.agent, err = d.client.Agent(d.app.Ctx, id)
+	}
+	return fmt.Sprintf("%s (%s)", d.agent.Name, id), orCure(err, askServer)
+}
+
+func (d *doctor) checkModel() (string, error) {
+	if model := d.project.Config.Model; model != "" {
+		_, err := d.backend.VerifyModel(d.app.Ctx, model)
+		return model, orCure(err, askServer)
+	}
+	models, err := d.client.Models(d.app.Ctx)
+	if err == nil && len(models) == 0 {
+		_, err = d.backend.VerifyModel(d.app.Ctx, d.agent.Model) // for its wording of the cure
+	}
+	return d.agent.Model + ", the agent's own", orCure(err, askServer)
+}
+
+func (d *doctor) checkReflection() (string, error) {
+	if !d.isRemote() {
+		return "off on the server that Hypervigilant starts", nil
+	}
+	reflects, err := d.client.Reflects(d.app.Ctx, d.agent)
+	if reflects {
+		return "", caution{problem.New("Turn reflection off on that server, or use an agent from `hypervigilant init --create-agent`.",
+			"this agent can start reflection subagents, whose shell and file tools run on the server, outside Hypervigilant's guard")}
+	}
+	return "this agent starts no reflection subagents", orCure(err, askServer)
+}
