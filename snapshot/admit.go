@@ -1,0 +1,99 @@
+package snapshot
+
+// admitNewcomers asks git about the names that this round's listings found, and plans visits to the rest.
+func (p *pass) admitNewcomers() error {
+	var listings []listing
+	p.locked(func() { listings, p.listings = p.listings, nil })
+	var paths []string
+	for _, l := range listings {
+		for _, n := range l.newcomers {
+			paths = append(paths, n.path)
+		}
+	}
+	verdicts, err := p.opts.Selection.Ignored(p.ctx, paths)
+	if err != nil {
+		return err // the folders keep their old stamps, and are listed again
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, l := range listings {
+		if l.folder.open() {
+			p.admit(l, verdicts)
+		}
+		verdicts = verdicts[len(l.newcomers):]
+	}
+	return nil
+}
+
+func (p *pass) admit(l listing, isIgnored []bool) {
+	d := l.folder
+	var files []*file
+	for i, n := range l.newcomers {
+		if n.isFolder {
+			p.admitFolder(l, n, isIgnored[i])
+		} else if f := p.admitFile(l, n, isIgnored[i]); f != nil {
+			files = append(files, f)
+		}
+	}
+	p.next = p.appendVisits(p.next, visit{folder: d, files: files})
+	if d.oldUntil != 0 {
+		p.unsaved.note(folderKey(d))
+	}
+	d.oldUntil, d.firstListed = 0, false
+	d.stamp.Store(l.stamp)
+}
+
+func (p *pass) admitFolder(l listing, n newcomer, isIgnored bool) {
+	name := n.path[len(l.folder.prefix):]
+	if l.folder.folders[name] == nil {
+		sub := p.addFolder(l.folder, name)
+		sub.oldUntil, sub.firstListed = l.folder.oldUntil, l.folder.firstListed
+		if sub.oldUntil != 0 {
+			p.unsaved.note(folderKey(sub))
+		}
+	}
+	sub := l.folder.folders[name]
+	sub.listed, sub.gone, p.plan = max(sub.listed, l.ticket), false, nil
+	if isIgnored {
+		p.ignoreFolder(sub)
+	} else {
+		p.next = p.appendVisits(p.next, visit{folder: sub, files: sub.fileList(), check: listAlways})
+	}
+}
+
+// admitFile returns the file if it is to be visited.
+func (p *pass) admitFile(l listing, n newcomer, isIgnored bool) *file {
+	d := l.folder
+	known := d.files[n.path[len(d.prefix):]]
+	if known != nil && known.state != absent { // another pass was quicker, and may not have read it yet
+		return known
+	}
+	f := p.addFile(d, n.path)
+	f.listed = max(f.listed, l.ticket)
+	if known == nil {
+		f.oldUntil, f.firstListed = d.oldUntil, d.firstListed
+	}
+	switch {
+	case n.secret || p.wasSecret(n.path):
+		p.withhold(f, secret)
+	case isIgnored:
+		p.withhold(f, ignored)
+		return nil
+	default:
+		p.setState(f, unread)
+		if f.oldUntil != 0 {
+			p.unsaved.note(f.path)
+		}
+	}
+	return f
+}
+
+// withhold stops watching a file's content, and drops what is recorded of it.
+func (t *Tree) withhold(f *file, as state) {
+	t.forget(f)
+	f.seen, f.oldUntil = content{}, 0
+	f.stamp.Store(0)
+	delete(t.doubts, f)
+	t.setState(f, as)
+	t.unsaved.note(f.path)
+}

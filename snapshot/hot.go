@@ -1,0 +1,95 @@
+package snapshot
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+const (
+	maxHot        = 24 // files
+	maxWarm       = 6  // files that stay hot when nobody is working, and folders whose other files are hot too
+	maxNeighbours = 48 // in each of those folders
+)
+
+// hotSet is where the next save is most likely.
+type hotSet struct {
+	files    []*file // the latest first
+	lastSave time.Time
+
+	visits  []visit // nil when out of date
+	plan    *plan   // that the visits were made beside
+	working bool    // that they were made for
+}
+
+// heat puts a file first among the hot ones, and wakes the lanes that rest while nobody works.
+func (t *Tree) heat(f *file) {
+	h := &t.hot
+	if i := slices.Index(h.files, f); i != 0 {
+		if i > 0 {
+			h.files = slices.Delete(h.files, i, i+1)
+		}
+		h.files, h.visits = slices.Insert(h.files[:min(len(h.files), maxHot-1)], 0, f), nil
+	}
+	if time.Since(h.lastSave) >= workingFor {
+		for _, lane := range t.activity {
+			signal(lane)
+		}
+	}
+	h.lastSave = time.Now()
+}
+
+// seedHot starts from the files with the latest mtimes. On a network drive it
+// returns visits that read them and some others: the last write before a stop
+// may have left size and time as they were.
+func (p *pass) seedHot() []visit {
+	p.mu.Lock()
+	seeds := slices.SortedFunc(maps.Keys(p.newest), func(a, b *file) int { return cmp.Compare(p.newest[b], p.newest[a]) })
+	seeds = slices.DeleteFunc(seeds, func(f *file) bool { return f.state != present })
+	seeds = seeds[:min(len(seeds), maxHot)]
+	for _, f := range slices.Backward(seeds) {
+		p.heat(f)
+	}
+	p.hot.lastSave = time.Now() // whoever starts a watcher is about to work
+	p.mu.Unlock()
+	if !p.opts.Network || p.fresh {
+		return nil
+	}
+	return append(p.visitsTo(seeds, byContent), p.nextRehash()...)
+}
+
+func (t *Tree) sinceLastSave() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Since(t.hot.lastSave)
+}
+
+// hotVisits covers the hot files and their folders and, while someone works, their neighbours.
+func (t *Tree) hotVisits(working bool) []visit {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	h := &t.hot
+	if h.visits != nil && h.plan == t.plan && t.plan != nil && h.working == working {
+		return h.visits
+	}
+	files := h.files
+	if !working {
+		files = files[:min(len(files), maxWarm)]
+	}
+	// Opening is for files that may be read.
+	files = slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.state == skipped || f.withheld() })
+	h.visits, h.plan, h.working = t.visitsTo(files, t.tuning.hotDepth), t.plan, working
+	var folders []*folder
+	for _, f := range files {
+		if d := f.folder; len(folders) < maxWarm && !slices.Contains(folders, d) {
+			folders = append(folders, d)
+			v := visit{folder: d, check: listIfChanged}
+			if working {
+				v.files = d.fileList()[:min(len(d.files), maxNeighbours)]
+			}
+			h.visits = append(h.visits, v)
+		}
+	}
+	return h.visits
+}

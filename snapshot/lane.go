@@ -1,0 +1,42 @@
+package snapshot
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// lane repeats one kind of looking within a share of one core.
+type lane struct {
+	step  func(context.Context) (period time.Duration)
+	share float64
+	delay time.Duration // before the first step
+	wake  chan struct{} // cuts a rest short; may be nil
+	costs [3]time.Duration
+}
+
+func (l *lane) run(ctx context.Context) {
+	timer := time.NewTimer(l.delay)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+		case <-l.wake:
+		}
+		started, cpu := time.Now(), cpuTime()
+		period := l.step(ctx)
+		took := time.Since(started)
+		timer.Reset(l.stretch(period, min(cpuTime()-cpu, took)) - took)
+	}
+}
+
+// stretch lengthens a period until a step's cost fits the share. It goes by
+// the cheapest of the last few steps: only the whole process can be measured,
+// and a burst of saves or a delivery must not slow the polling that follows.
+func (l *lane) stretch(period, cost time.Duration) time.Duration {
+	copy(l.costs[1:], l.costs[:])
+	l.costs[0] = cost
+	return max(period, time.Duration(float64(slices.Min(l.costs[:]))/l.share))
+}

@@ -1,0 +1,137 @@
+package snapshot
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Poll watches until ctx ends, and then returns nil. It calls saved, from its
+// own goroutine, with the files whose content differs from what was last seen,
+// starting with those that Sweep found. What goes wrong meanwhile is a warning.
+func (t *Tree) Poll(ctx context.Context, saved func(paths []string)) error {
+	if err := t.sweepOnce(ctx); err != nil {
+		return err
+	}
+	t.polling.Store(true)
+	defer t.polling.Store(false)
+	// The lanes are not waited for: one may hang in a call to the drive.
+	for _, l := range t.lanes() {
+		go l.run(ctx)
+	}
+	for {
+		t.emitNotices()
+		if paths := t.takeAnnounced(); len(paths) > 0 {
+			saved(paths)
+		}
+		select {
+		case <-t.news:
+		case <-ctx.Done():
+			// Only stamps and the time are at stake, and the next start does without them.
+			_ = t.save(atExit)
+			return nil
+		}
+	}
+}
+
+// lanes returns the four kinds of looking, none of which waits for another.
+func (t *Tree) lanes() []*lane {
+	share := t.opts.MaxCPUPercent / 100
+	hot := &lane{wake: make(chan struct{}, 1), share: 2 * share, step: t.pollHot}
+	folders := &lane{wake: make(chan struct{}, 1), share: share, step: t.pollFolders}
+	t.locked(func() { t.activity = []chan struct{}{hot.wake, folders.wake} })
+	return []*lane{
+		hot,
+		folders,
+		{share: share, step: t.pollEverything, delay: t.opts.Interval / 2},
+		{share: share / 10, step: t.pollContent, delay: t.tuning.rehashPeriod},
+	}
+}
+
+func (t *Tree) pollHot(ctx context.Context) time.Duration {
+	idle := t.sinceLastSave()
+	t.poll(ctx, t.hotVisits(idle < workingFor))
+	switch {
+	case idle < workingFor:
+		return t.tuning.hotPeriod
+	case idle < nearbyFor:
+		return 10 * t.tuning.hotPeriod
+	}
+	return 80 * t.tuning.hotPeriod
+}
+
+func (t *Tree) pollFolders(ctx context.Context) time.Duration {
+	if t.sinceLastSave() >= workingFor {
+		return nearbyFor
+	}
+	t.poll(ctx, t.currentPlan().folders)
+	return t.tuning.folderPeriod
+}
+
+func (t *Tree) pollContent(ctx context.Context) time.Duration {
+	t.poll(ctx, t.nextRehash())
+	return t.tuning.rehashPeriod
+}
+
+// poll leaves failures to the full sweep, which meets them too.
+func (t *Tree) poll(ctx context.Context, visits []visit) {
+	_ = t.newPass(ctx, t.tuning.laneWidth).run(visits)
+}
+
+func (t *Tree) pollEverything(ctx context.Context) time.Duration {
+	p := t.newPass(ctx, t.tuning.sweepWidth)
+	err := p.await(func() error {
+		if err := p.run(t.currentPlan().everything); err != nil {
+			return err
+		}
+		return p.followIgnoreRules()
+	}, p.keepWaiting)
+	if ctx.Err() == nil {
+		t.report(troubleDrive, nil)
+		t.report(troubleLooking, err)
+		t.report(troubleStore, t.saveIfUrgent())
+		t.releaseHeld()
+	}
+	return t.opts.Interval
+}
+
+// announce queues a call of saved.
+func (t *Tree) announce(f *file) {
+	t.unannounced[f] = struct{}{}
+	t.heat(f)
+	signal(t.news)
+}
+
+func (t *Tree) announcePending() {
+	for f := range t.pending {
+		if f.state != unread && !f.folder.faulty() {
+			t.unannounced[f] = struct{}{}
+		}
+	}
+}
+
+// releaseHeld has the caller try again for the changes that were kept back.
+func (t *Tree) releaseHeld() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.held && t.stuck.Load() == 0 {
+		t.held = false
+		t.announcePending()
+		signal(t.news)
+	}
+}
+
+func (t *Tree) takeAnnounced() (paths []string) {
+	t.locked(func() {
+		for f := range t.unannounced {
+			if !f.withheld() {
+				paths = append(paths, f.path)
+			}
+		}
+		if len(t.unannounced) > 0 {
+			t.unannounced = map[*file]struct{}{}
+		}
+	})
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

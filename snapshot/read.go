@@ -1,0 +1,72 @@
+package snapshot
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"hypervigilant/internal/change"
+)
+
+// wholeRead is the size up to which a file is read in one piece, before it is known to be text.
+const wholeRead = 256 << 10
+
+var errMidWrite = errors.New("it changed while it was read")
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// readVersion reads the file that before describes. The text is valid until the buffer is used again.
+func readVersion(h handle, name string, before *info, network bool, buffer *[]byte) (*change.Version, error) {
+	f, err := h.openFile(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.close()
+	v, readErr := readSized(f, before.size, buffer)
+	after, err := f.stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case after.stamp(network) != before.stamp(network) || errors.Is(readErr, io.EOF) || errors.Is(readErr, io.ErrUnexpectedEOF):
+		return nil, errMidWrite
+	}
+	return v, readErr
+}
+
+// readSized holds a large binary file in memory only a piece at a time.
+func readSized(r io.Reader, size int64, buffer *[]byte) (*change.Version, error) {
+	head, err := readMore(r, (*buffer)[:0], min(size, wholeRead))
+	if *buffer = head; err != nil {
+		return nil, err
+	}
+	rest := size - int64(len(head))
+	if rest == 0 || !change.IsBinary(head) {
+		data, err := readMore(r, head, rest)
+		return change.NewVersion(data), err
+	}
+	hash := xxh3.New()
+	_, _ = hash.Write(head) // a hash never fails
+	if _, err := io.CopyN(hash, r, rest); err != nil {
+		return nil, err
+	}
+	return &change.Version{Hash: hash.Sum128(), Size: size, Binary: true}, nil
+}
+
+func readMore(r io.Reader, data []byte, n int64) ([]byte, error) {
+	start := len(data)
+	data = slices.Grow(data, int(n))[:start+int(n)]
+	_, err := io.ReadFull(r, data[start:])
+	return data, err
+}
+
+// cause drops the operation and path from an error, which its reader is told apart.
+func cause(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return err.Error()
+}

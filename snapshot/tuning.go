@@ -1,0 +1,48 @@
+package snapshot
+
+import (
+	"runtime"
+	"time"
+)
+
+const (
+	// workingFor is how long after a save someone counts as working, and nearbyFor how long they may well be back.
+	workingFor = 20 * time.Second
+	nearbyFor  = 10 * time.Minute
+
+	// Two writes within one tick of a drive's clock leave the same times. FAT's tick is two seconds.
+	fineTick   = 25 * time.Millisecond
+	coarseTick = 2500 * time.Millisecond
+
+	// patience is how long a drive may stay silent before it counts as hung.
+	patience = 10 * time.Second
+)
+
+// tuning is what differs between a local disk, where the cost is CPU, and a network drive, where it is round trips.
+type tuning struct {
+	cpuPercent   float64
+	visitSize    int // files that one goroutine takes at a time
+	burstWidth   int // visits at once while a caller waits
+	sweepWidth   int // visits at once in the background sweep
+	laneWidth    int // visits at once in each other lane
+	hotDepth     depth
+	hotPeriod    time.Duration
+	folderPeriod time.Duration
+	rehashPeriod time.Duration
+	saveGap      time.Duration // the longest that a file is taken to be missing or empty in the middle of a save
+}
+
+func tuningFor(network bool) tuning {
+	if network {
+		return tuning{
+			cpuPercent: 6, visitSize: 32, burstWidth: 32, sweepWidth: 20, laneWidth: 4, hotDepth: byOpening,
+			hotPeriod: 100 * time.Millisecond, folderPeriod: 500 * time.Millisecond, rehashPeriod: 5 * time.Second,
+			saveGap: 200 * time.Millisecond,
+		}
+	}
+	return tuning{
+		cpuPercent: 2, visitSize: 256, burstWidth: min(runtime.GOMAXPROCS(0)+1, 8), sweepWidth: 1, laneWidth: 1, hotDepth: byMetadata,
+		hotPeriod: 25 * time.Millisecond, folderPeriod: 150 * time.Millisecond, rehashPeriod: 30 * time.Second,
+		saveGap: 60 * time.Millisecond,
+	}
+}
