@@ -18,16 +18,22 @@ const program = "hypervigilant"
 // grammar lists the commands in the order that help shows them. Each has
 // Run(*App) error, and Help() string for its examples.
 type grammar struct {
-	Init        initCmd        `cmd:"" help:"Set a folder up, and pick or create its agent."`
-	Runtime     runtimeCmd     `cmd:"" help:"Install and set up the Letta runtime, for the local and cloud backends."`
-	Permissions permissionsCmd `cmd:"" help:"Show or change whether the agent may write."`
-	Undo        undoCmd        `cmd:"" help:"Revert what the agent wrote in a turn."`
-	Prompts     promptsCmd     `cmd:"" help:"List prompt rules, or test them on a path."`
-	Doctor      doctorCmd      `cmd:"" help:"Check the configuration, the agent, git and the drive."`
-	Completion  completionCmd  `cmd:"" help:"Print the completion script for a shell."`
-	Version     versionCmd     `cmd:"" help:"Print the version."`
-	Help        helpCmd        `cmd:"" help:"Show help for a command."`
-	Man         manCmd         `cmd:"" hidden:"" help:"Print the manual page."`
+	Init          initCmd          `cmd:"" help:"Set a folder up, and pick or create its agent."`
+	Watch         watchCmd         `cmd:"" help:"Send each save to the agent."`
+	Scan          scanCmd          `cmd:"" help:"Send the selected files as they are, once."`
+	Status        statusCmd        `cmd:"" help:"Show what is selected, what waits and why."`
+	Log           logCmd           `cmd:"" help:"Show past turns, newest first."`
+	Conversations conversationsCmd `cmd:"" help:"List the conversations, or start new ones."`
+	Runtime       runtimeCmd       `cmd:"" help:"Install and set up the Letta runtime, for the local and cloud backends."`
+	Permissions   permissionsCmd   `cmd:"" help:"Show or change whether the agent may write."`
+	Undo          undoCmd          `cmd:"" help:"Revert what the agent wrote in a turn."`
+	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
+	Doctor        doctorCmd        `cmd:"" help:"Check the configuration, the agent, git and the drive."`
+	Completion    completionCmd    `cmd:"" help:"Print the completion script for a shell."`
+	Version       versionCmd       `cmd:"" help:"Print the version."`
+	Help          helpCmd          `cmd:"" help:"Show help for a command."`
+	Worker        workerCmd        `cmd:"" hidden:"" help:"Deliver the commits that the hook has queued."`
+	Man           manCmd           `cmd:"" hidden:"" help:"Print the manual page."`
 
 	ShowVersion versionFlag `name:"version" short:"v" help:"Print the version."`
 }

@@ -96,6 +96,17 @@ func (c Change) Then(next Change) (Change, bool) {
 	return net, net.OldPath != "" || !Same(net.Old, net.New)
 }
 
+// TextSize is the text that the change holds in memory.
+func (c Change) TextSize() int {
+	size := 0
+	for _, v := range []*Version{c.Old, c.New} {
+		if v != nil {
+			size += len(v.Text)
+		}
+	}
+	return size
+}
+
 // Skip names a file that is left out, and why.
 type Skip struct {
 	Path   string `json:"path"`

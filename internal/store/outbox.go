@@ -85,6 +85,14 @@ func (tx *Tx) SaveAttempt(p *Parcel) error {
 	return tx.run("UPDATE parcels SET message_id = ?, refusals = ?, problem = ? WHERE id = ?", p.MessageID, p.Refusals, p.Problem, p.ID)
 }
 
+// DropParcels empties the outbox of one trigger's parcels.
+func (tx *Tx) DropParcels(trigger Trigger) error {
+	if err := tx.run("DELETE FROM parcel_changes WHERE parcel IN (SELECT id FROM parcels WHERE cause = ?)", trigger); err != nil {
+		return err
+	}
+	return tx.run("DELETE FROM parcels WHERE cause = ?", trigger)
+}
+
 // Acknowledge removes a parcel that its route has taken.
 func (tx *Tx) Acknowledge(id int64) error {
 	if err := tx.run("DELETE FROM parcel_changes WHERE parcel = ?", id); err != nil {

@@ -79,7 +79,7 @@ func (b *openParcel) add(tx *Tx, c change.Change) error {
 			return nil
 		}
 	}
-	o := outline{c, textSize(c.Old) + textSize(c.New)}
+	o := outline{c, c.TextSize()}
 	b.hold(o)
 	return tx.run("INSERT INTO parcel_changes VALUES (?, ?, ?, ?, ?, ?)", b.id, c.Path, c.OldPath, o.size, packVersion(c.Old), packVersion(c.New))
 }
@@ -101,13 +101,6 @@ func (b *openParcel) remove(tx *Tx, path string) (change.Change, error) {
 		return change.Change{}, err
 	}
 	return removed[0], nil
-}
-
-func textSize(v *change.Version) int {
-	if v == nil {
-		return 0
-	}
-	return len(v.Text)
 }
 
 func scanChange(rows *sql.Rows) (c change.Change, err error) {

@@ -1,16 +1,17 @@
 package store
 
-const maxPatches = 10_000
+// MaxPatches is how many reviewed patches are remembered.
+const MaxPatches = 10_000
 
 // PatchCommit returns the latest commit that brought a patch, or "".
-func (s *Store) PatchCommit(id string) (string, error) {
-	return single[string](s.db, "SELECT commit_hash FROM patches WHERE id = ?", id)
+func (s *Store) PatchCommit(patchID string) (string, error) {
+	return single[string](s.db, "SELECT commit_hash FROM patches WHERE patch_id = ?", patchID)
 }
 
-// RememberPatch records that commit brought a patch, and forgets the oldest ones.
-func (tx *Tx) RememberPatch(id, commit string) error {
-	if err := tx.run("REPLACE INTO patches VALUES (?, ?)", id, commit); err != nil {
+// RememberPatch records that commit brought a patch.
+func (tx *Tx) RememberPatch(patchID, commit string) error {
+	if err := tx.run("INSERT OR REPLACE INTO patches VALUES (?, ?)", patchID, commit); err != nil {
 		return err
 	}
-	return tx.run("DELETE FROM patches WHERE rowid <= last_insert_rowid() - ?", maxPatches)
+	return tx.run("DELETE FROM patches WHERE rowid <= last_insert_rowid() - ?", MaxPatches)
 }

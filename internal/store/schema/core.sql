@@ -55,3 +55,9 @@ CREATE TABLE daily_tokens (
     day    TEXT PRIMARY KEY,
     tokens INTEGER NOT NULL
 ) WITHOUT ROWID;
+
+-- Patches that have been handed on, so that a rebase does not send them again.
+CREATE TABLE patches (
+    patch_id    TEXT NOT NULL UNIQUE,
+    commit_hash TEXT NOT NULL
+);

@@ -1,0 +1,152 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"strings"
+	"time"
+
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/store"
+)
+
+// everyRoute keys the setback of a failure that all routes share.
+const everyRoute = ""
+
+// Outbox works through the stored parcels. A route that fails steps aside for the others.
+type Outbox struct {
+	sender   *Sender
+	screen   func(context.Context, *store.Parcel) error
+	setbacks map[string]*setback
+	said     string // the last reason for waiting, which is not repeated
+	stopped  error  // the last turn that was taken but not finished
+}
+
+// NewOutbox sends through sender. Screen may take from a parcel what must no longer be sent.
+func NewOutbox(sender *Sender, screen func(context.Context, *store.Parcel) error) *Outbox {
+	return &Outbox{sender: sender, screen: screen, setbacks: map[string]*setback{}}
+}
+
+// Step attempts the next parcel that is ready, and says when to step again:
+// zero once nothing is left that patience allows. The caller holds store.TurnLock.
+func (o *Outbox) Step(ctx context.Context, patience Patience) (again time.Time, err error) {
+	parcels, err := o.sender.Store.Parcels()
+	if err != nil {
+		return again, err
+	}
+	p, again := o.pick(parcels, patience)
+	if p == nil {
+		return again, nil
+	}
+	if p.Changes, err = o.sender.Store.ParcelChanges(p.ID); err != nil {
+		return again, err
+	}
+	if err := o.screen(ctx, p); err != nil {
+		return again, err
+	}
+	if o.isObsolete(p) {
+		return time.Now(), o.sender.Store.Update(func(tx *store.Tx) error { return tx.Acknowledge(p.ID) })
+	}
+	record, failure := o.sender.Send(ctx, p)
+	switch {
+	case store.IsDamaged(failure):
+		return again, failure
+	case ctx.Err() != nil:
+		return again, ctx.Err()
+	case failure == nil:
+		o.recover(p.Route)
+	case record != nil && record.Outcome == store.Stopped:
+		o.stopped = failure
+		o.recover(p.Route)
+	default:
+		return time.Now(), o.keep(p, failure)
+	}
+	return time.Now(), nil
+}
+
+// Failure is why not everything was delivered in full, or nil.
+func (o *Outbox) Failure() error {
+	for _, s := range o.setbacks {
+		return s.err
+	}
+	return o.stopped
+}
+
+// isObsolete reports a parcel that the configuration has since emptied, or left without a route.
+func (o *Outbox) isObsolete(p *store.Parcel) bool {
+	if IsNamed(p.Route) {
+		return len(p.Changes) == 0 || len(rulesOf(o.sender.Config, p.Route)) == 0
+	}
+	return len(p.Changes) == 0 && p.Note == ""
+}
+
+// pick returns the oldest parcel whose route is ready, preferring routes that
+// have not failed. With none, it returns when there will be one.
+func (o *Outbox) pick(parcels []store.Parcel, patience Patience) (next *store.Parcel, again time.Time) {
+	owed := map[string]bool{everyRoute: len(parcels) > 0}
+	for i, p := range parcels {
+		if owed[p.Route] {
+			continue
+		}
+		owed[p.Route] = true
+		own, shared := o.setbacks[p.Route], o.setbacks[everyRoute]
+		switch at := later(own.retryAt(), shared.retryAt()); {
+		case own.exhausts(patience) || shared.exhausts(patience):
+		case at.After(time.Now()):
+			again = Sooner(again, at)
+		case next == nil || own == nil && o.setbacks[next.Route] != nil:
+			next = &parcels[i]
+		}
+	}
+	maps.DeleteFunc(o.setbacks, func(route string, _ *setback) bool { return !owed[route] })
+	return next, again
+}
+
+// keep leaves p in the outbox, with the reason, until its next attempt.
+func (o *Outbox) keep(p *store.Parcel, failure error) error {
+	route, longest := p.Route, maxTurnPause
+	held, isHeld := errors.AsType[*heldError](failure)
+	if _, unreachable := errors.AsType[*unreachableError](failure); unreachable || isHeld {
+		route, longest = everyRoute, maxConnectPause
+	}
+	s := o.setbacks[route]
+	if s == nil {
+		s = &setback{backOff: newBackOff(longest), since: time.Now()}
+		o.setbacks[route] = s
+	}
+	s.failures, s.err, s.retry = s.failures+1, failure, time.Now().Add(s.backOff.NextBackOff())
+	if isHeld {
+		s.retry = held.until
+	}
+	p.Problem = o.sender.describe(failure)
+	o.Announce(route, failure)
+	return o.sender.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(p) })
+}
+
+// Announce says why changes wait, unless that was the last thing said.
+func (o *Outbox) Announce(route string, reason error) {
+	text := o.sender.describe(reason)
+	if text == o.said {
+		return
+	}
+	o.said = text
+	_ = o.sender.Store.SetLastError(text) // the reason may be that the store cannot be written
+	o.sender.Events(event.Event{Kind: event.Waiting, Route: route, Text: strings.TrimSpace(text + ". " + problem.Cure(reason))})
+}
+
+// recover ends the setbacks that a route's success disproves.
+func (o *Outbox) recover(route string) {
+	s := cmp.Or(o.setbacks[route], o.setbacks[everyRoute])
+	delete(o.setbacks, route)
+	delete(o.setbacks, everyRoute)
+	if s != nil && s.isHeld() {
+		return // the next turn is likely to be held again
+	}
+	if s != nil || o.said != "" && len(o.setbacks) == 0 {
+		o.said = ""
+		o.sender.Events(event.Event{Kind: event.Recovered, Route: route, Text: "delivering again"})
+	}
+}

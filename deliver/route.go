@@ -1,0 +1,115 @@
+// Package deliver takes changes to the agent: it batches and routes them, writes
+// the message, runs the turn and records what each route has taken.
+package deliver
+
+import (
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/store"
+)
+
+// ProjectRoute is the route of the one project conversation.
+const ProjectRoute = "project"
+
+const (
+	filePrefix  = "file:"
+	namedPrefix = "named:"
+)
+
+// FileRoute is the route of a file's own conversation.
+func FileRoute(path string) string { return filePrefix + path }
+
+// NamedRoute is the route of a prompt rule's conversation.
+func NamedRoute(name string) string { return namedPrefix + name }
+
+// IsNamed reports a named conversation, which never writes.
+func IsNamed(route string) bool { return strings.HasPrefix(route, namedPrefix) }
+
+// Route copies batch once for each route that its changes reach, default routes first.
+// A batch without changes is a note for the project conversation.
+func Route(cfg *config.Config, batch store.Parcel) []store.Parcel {
+	var parcels []store.Parcel
+	send := func(route string, changes []change.Change) {
+		p := batch
+		p.Route, p.Changes = route, changes
+		parcels = append(parcels, p)
+	}
+	if n := len(batch.Changes); cfg.Routing == config.RoutingPerFile && n > 0 && n <= cfg.MaxScanFiles {
+		for _, c := range batch.Changes {
+			send(FileRoute(c.Path), []change.Change{c})
+		}
+	} else if n > 0 || batch.Note != "" {
+		send(ProjectRoute, batch.Changes)
+	}
+	for _, name := range conversationNames(cfg) {
+		if changes := matching(rulesOf(cfg, NamedRoute(name)), batch.Changes); len(changes) > 0 {
+			send(NamedRoute(name), changes)
+		}
+	}
+	return parcels
+}
+
+// Enqueue puts a batch into the outbox of each of its routes. A moved file takes its conversation along.
+func Enqueue(tx *store.Tx, cfg *config.Config, batch store.Parcel) error {
+	for _, c := range batch.Changes {
+		if c.OldPath == "" || cfg.Routing != config.RoutingPerFile {
+			continue
+		}
+		if err := tx.MoveRoute(FileRoute(c.OldPath), FileRoute(c.Path)); err != nil {
+			return err
+		}
+	}
+	for _, p := range Route(cfg, batch) {
+		if err := tx.Enqueue(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func conversationNames(cfg *config.Config) []string {
+	var names []string
+	for _, rule := range cfg.PromptRules {
+		if rule.Conversation != "" && !slices.Contains(names, rule.Conversation) {
+			names = append(names, rule.Conversation)
+		}
+	}
+	return names
+}
+
+// rulesOf lists the rules that speak in a route's messages.
+func rulesOf(cfg *config.Config, route string) []config.Rule {
+	name, named := strings.CutPrefix(route, namedPrefix)
+	if !named {
+		name = ""
+	}
+	return slices.DeleteFunc(slices.Clone(cfg.PromptRules), func(r config.Rule) bool { return r.Conversation != name })
+}
+
+// matching keeps what any of the rules applies to. Of a rename that may be only one half.
+func matching(rules []config.Rule, changes []change.Change) []change.Change {
+	applies := func(path string, e change.Event) bool {
+		return slices.ContainsFunc(rules, func(r config.Rule) bool { return r.Applies(path, e) })
+	}
+	var kept []change.Change
+	for _, c := range changes {
+		if c.Event() != change.Rename {
+			if applies(c.Path, c.Event()) {
+				kept = append(kept, c)
+			}
+			continue
+		}
+		switch left, arrived := applies(c.OldPath, change.Delete), applies(c.Path, change.Add); {
+		case left && arrived:
+			kept = append(kept, c)
+		case left:
+			kept = append(kept, change.Change{Path: c.OldPath, Old: c.Old})
+		case arrived:
+			kept = append(kept, change.Change{Path: c.Path, New: c.New})
+		}
+	}
+	return kept
+}

@@ -1,0 +1,191 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"hypervigilant/deliver"
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/store"
+	"hypervigilant/snapshot"
+)
+
+// freshFor is how long the scanner's word that git does not ignore a file is taken.
+const freshFor = 2 * time.Second
+
+// sweep opens the snapshot and compares it with the folder once.
+func (l *loop) sweep(ctx context.Context, readOnly bool) (err error) {
+	cfg := l.project.Config
+	l.tree, err = snapshot.Open(l.store, snapshot.Options{Root: l.root, Scope: l.scope(), Selection: l.selection,
+		MaxFileSize: cfg.MaxFileSizeBytes, Network: l.Poll || l.project.Network, Interval: cfg.Polling.Interval.Duration(),
+		MaxCPUPercent: cfg.Polling.MaxCPUPercent, ReadOnly: readOnly, Events: l.Events})
+	if err != nil {
+		return err
+	}
+	if l.tree.Fresh() && !readOnly {
+		if err := l.startAfresh(ctx); err != nil {
+			return err
+		}
+	}
+	l.say(event.Progress, "Reading "+l.root)
+	defer l.say(event.Progress, "")
+	return l.tree.Sweep(ctx)
+}
+
+// startAfresh sets aside what happened before the baseline: the agent's writes and git's moves.
+func (l *loop) startAfresh(ctx context.Context) error {
+	writes, err := l.store.UnseenWrites(l.root)
+	if err != nil {
+		return err
+	}
+	cursor, err := l.headCursor(ctx)
+	if err != nil {
+		return err
+	}
+	return l.store.Update(func(tx *store.Tx) error {
+		for _, w := range writes {
+			if err := tx.MarkSeen(w.ID); err != nil {
+				return err
+			}
+		}
+		return tx.SetSetting(l.cursorKey(), cursor)
+	})
+}
+
+// takeSaves moves the changes of the ready files from the folder to the outbox. Nil means all.
+func (l *loop) takeSaves(ctx context.Context, ready func(path string) bool) error {
+	return l.locked(ctx, store.WritesLock, func() error {
+		if err := l.adoptWrites(); err != nil {
+			return err
+		}
+		for {
+			n, err := l.takeBatch(ctx, ready)
+			if n == 0 || err != nil {
+				return err
+			}
+			// A batch is bounded, so a large one may have left files behind.
+			if n < change.MaxBatchText/2 {
+				return nil
+			}
+		}
+	})
+}
+
+// takeBatch returns the size of the batch that it took.
+func (l *loop) takeBatch(ctx context.Context, ready func(path string) bool) (size int64, err error) {
+	cursor, err := l.store.Setting(l.cursorKey())
+	if err != nil {
+		return 0, err
+	}
+	if l.repo != nil && l.repo.Moved(cursor) {
+		ready = nil // git's changes can be told from the person's only all at once
+	}
+	changes, err := l.tree.Changes(ctx, ready)
+	if err != nil {
+		return 0, err
+	}
+	own, summary, next, err := l.sortOut(ctx, cursor, changes)
+	if err != nil || len(changes) == 0 && next == cursor {
+		return 0, err
+	}
+	return textSize(changes), l.advance(changes, func(tx *store.Tx) error {
+		return errors.Join(
+			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Checkout, Note: summary}),
+			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Save, Changes: own}),
+			tx.SetSetting(l.cursorKey(), next))
+	})
+}
+
+func (l *loop) advance(changes []change.Change, also func(*store.Tx) error) error {
+	if err := l.sender.Findings.Follow(changes); err != nil {
+		return err
+	}
+	return l.tree.Advance(changes, also)
+}
+
+// adoptWrites puts the agent's writes into the snapshot, so that they do not
+// come back to it. The caller holds store.WritesLock.
+func (l *loop) adoptWrites() error {
+	if !l.store.IsScratch() {
+		if err := l.guard.Recover(); err != nil {
+			return err
+		}
+	}
+	writes, err := l.store.UnseenWrites(l.root)
+	if err != nil {
+		return err
+	}
+	for _, w := range writes {
+		if err := l.adopt(w); err != nil {
+			return fmt.Errorf("record the agent's write to %s: %w", w.Path, err)
+		}
+	}
+	return nil
+}
+
+// adopt also queues whatever the person had saved before the write, which would otherwise vanish under it.
+func (l *loop) adopt(w store.Write) error {
+	seen := func(tx *store.Tx) error { return tx.MarkSeen(w.ID) }
+	if selected, _ := l.selection.Selects(w.Path); !selected || l.isOversized(w.Before) || l.isOversized(w.After) {
+		return l.store.Update(seen)
+	}
+	recorded, err := l.tree.Recorded(w.Path)
+	if err != nil {
+		return err
+	}
+	var saved []change.Change
+	if !change.Same(recorded, w.Before) {
+		saved = append(saved, change.Change{Path: w.Path, Old: recorded, New: w.Before})
+	}
+	l.batcher.NotTyped(w.Path)
+	return l.advance([]change.Change{{Path: w.Path, Old: recorded, New: w.After}}, func(tx *store.Tx) error {
+		return errors.Join(seen(tx), deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Save, Changes: saved}))
+	})
+}
+
+func (l *loop) isOversized(v *change.Version) bool {
+	return v != nil && v.Size > l.project.Config.MaxFileSizeBytes
+}
+
+// screen drops the files that were excluded or ignored while their parcel waited.
+func (l *loop) screen(ctx context.Context, p *store.Parcel) error {
+	ignored := map[string]bool{}
+	if p.Trigger != store.Commit && time.Since(p.Created) > freshFor {
+		paths := pathsOf(p.Changes)
+		answers, err := l.selection.Ignored(ctx, paths)
+		if err != nil {
+			return err
+		}
+		for i, path := range paths {
+			ignored[path] = answers[i]
+		}
+	}
+	p.Changes = slices.DeleteFunc(p.Changes, func(c change.Change) bool {
+		selected, _ := l.selection.Selects(c.Path)
+		return !selected || ignored[c.Path]
+	})
+	return nil
+}
+
+// pathsOf lists both sides of a rename.
+func pathsOf(changes []change.Change) []string {
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+		if c.OldPath != "" {
+			paths = append(paths, c.OldPath)
+		}
+	}
+	return paths
+}
+
+func textSize(changes []change.Change) (size int64) {
+	for _, c := range changes {
+		size += int64(c.TextSize())
+	}
+	return size
+}

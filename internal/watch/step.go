@@ -1,0 +1,88 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"hypervigilant/deliver"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/store"
+)
+
+// gitRecheck is how often a git operation is checked for its end.
+const gitRecheck = 100 * time.Millisecond
+
+var errGitBusy = errors.New("changes wait")
+
+// step takes in what is due and runs at most one turn. It returns when there is more to do, or zero.
+func (l *loop) step(ctx context.Context, patience deliver.Patience) (again time.Time, err error) {
+	if hold := l.gitHold(); hold != "" {
+		return again, problem.New("They go out when it is finished or aborted.", "%w: %s", errGitBusy, hold)
+	}
+	if l.gitIsWriting() {
+		return time.Now().Add(gitRecheck / 10), nil
+	}
+	err = l.locked(ctx, store.TurnLock, func() error {
+		if err := l.takeDueSaves(ctx); err != nil {
+			return err
+		}
+		waiting, err := l.takeCommits(ctx)
+		if err != nil {
+			return err
+		}
+		again, err = l.outbox.Step(ctx, patience)
+		if waiting && patience.Attempts == 0 {
+			again = deliver.Sooner(again, time.Now().Add(gitRecheck))
+		}
+		return err
+	})
+	return again, err
+}
+
+// takeDueSaves closes the batch if its time has come. Otherwise it only adopts the agent's writes.
+func (l *loop) takeDueSaves(ctx context.Context) error {
+	if l.tree == nil {
+		return nil
+	}
+	var ready func(string) bool
+	if due := l.batcher.Due(); !l.behind && (due.IsZero() || due.After(time.Now())) {
+		return l.locked(ctx, store.WritesLock, l.adoptWrites)
+	} else if closed := l.batcher.Close(time.Now()); !l.behind {
+		ready = closed
+	}
+	err := l.takeSaves(ctx, ready)
+	l.behind = err != nil
+	return err
+}
+
+// drain steps until everything is delivered, or patience runs out.
+func (l *loop) drain(ctx context.Context, patience deliver.Patience) error {
+	for {
+		again, err := l.step(ctx, patience)
+		if err != nil {
+			return err
+		}
+		if again.IsZero() {
+			return l.outbox.Failure()
+		}
+		if err := sleep(ctx, again, nil); err != nil {
+			return err
+		}
+	}
+}
+
+// sleep waits for a time, where zero is never, or to be woken.
+func sleep(ctx context.Context, until time.Time, wake <-chan struct{}) error {
+	// Timers stand still while a laptop sleeps, so long waits are taken in pieces.
+	wait := time.Minute
+	if !until.IsZero() {
+		wait = min(wait, time.Until(until))
+	}
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(wait):
+	}
+	return ctx.Err()
+}
