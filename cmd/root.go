@@ -75,7 +75,8 @@ func usageError(err error) error {
 	if bad, ok := errors.AsType[*kong.ParseError](err); ok && bad.Context != nil && bad.Context.Selected() != nil {
 		topic += " " + bad.Context.Selected().Path()
 	}
-	return problem.Setup("Run `"+topic+"` for usage and examples.", "%w", err)
+	// An optional flag's enum starts with "", which is no value to offer.
+	return problem.Setup("Run `"+topic+"` for usage and examples.", "%s", strings.Replace(err.Error(), `one of "",`, "one of ", 1))
 }
 
 // examples formats command lines, without the program's name, for a Help method.

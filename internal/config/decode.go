@@ -111,7 +111,7 @@ func (s source) decodeText(key string, value any, into reflect.Value, tag reflec
 	if !ok {
 		return s.wrongType(key, value, "text", "Write one value, in double quotes.")
 	}
-	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	text = strings.TrimSpace(text)
 	if enum := tag.Get("enum"); enum != "" {
 		if allowed := strings.Split(enum, ","); !slices.Contains(allowed, text) {
 			return s.fail(suggest(text, allowed), "%s cannot be %q", key, text)

@@ -75,7 +75,7 @@ func Parse(root, file string, text []byte) (*Config, error) {
 	return c, nil
 }
 
-// readText reads a small file as UTF-8, whatever byte-order mark it has.
+// readText reads a small file as UTF-8, whatever its byte-order mark and line endings.
 func readText(file string) ([]byte, error) {
 	f, err := os.Open(file)
 	if err != nil {
@@ -86,7 +86,7 @@ func readText(file string) ([]byte, error) {
 	if len(text) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than 1 MiB", file)
 	}
-	return text, err
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), err
 }
 
 // source is the file being read: it words errors in that file's spelling.
@@ -101,7 +101,7 @@ func (s source) parse(text []byte) (values map[string]any, err error) {
 	} else {
 		err = toml.Unmarshal(text, &values)
 	}
-	const cure = "Correct that line, and save the file as UTF-8."
+	const cure = "Correct that line. Text needs double quotes, and the file must be UTF-8."
 	if bad, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, problem.Setup(cure, "%s:%d: not valid TOML: %s", s.file, bad.Position.Line, bad.Message)
 	}

@@ -67,7 +67,7 @@ func wantSetup(t *testing.T, err error, want ...string) {
 func savedForms(t *testing.T, text string) map[string]string {
 	t.Helper()
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
-	forms := map[string]string{"crlf": crlf, "bom": "\ufeff" + text, "no final newline": strings.TrimSpace(text)}
+	forms := map[string]string{"crlf": crlf, "cr": strings.ReplaceAll(text, "\n", "\r"), "bom": "\ufeff" + text, "no final newline": strings.TrimSpace(text)}
 	for name, order := range map[string]unicode.Endianness{"utf-16le": unicode.LittleEndian, "utf-16be": unicode.BigEndian} {
 		wide, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
 		if err != nil {
