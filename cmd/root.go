@@ -28,6 +28,8 @@ type grammar struct {
 	Permissions   permissionsCmd   `cmd:"" help:"Show or change whether the agent may write."`
 	Undo          undoCmd          `cmd:"" help:"Revert what the agent wrote in a turn."`
 	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
+	Hooks         hooksCmd         `cmd:"" help:"Have each git commit reviewed."`
+	Worktree      worktreeCmd      `cmd:"" help:"Look at, merge or remove the agent's branch."`
 	Doctor        doctorCmd        `cmd:"" help:"Check the configuration, the agent, git and the drive."`
 	Completion    completionCmd    `cmd:"" help:"Print the completion script for a shell."`
 	Version       versionCmd       `cmd:"" help:"Print the version."`

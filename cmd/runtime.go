@@ -1,0 +1,82 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"hypervigilant/internal/runtime"
+)
+
+type runtimeCmd struct {
+	Install runtimeInstallCmd `cmd:"" help:"Fetch the pinned Letta runtime into the user's cache."`
+	Status  runtimeStatusCmd  `cmd:"" help:"Show which runtime is used, and check that it runs."`
+	Connect runtimeConnectCmd `cmd:"" passthrough:"" help:"Add a model provider to the local backend."`
+}
+
+func (runtimeCmd) Help() string {
+	return examples("runtime install", "runtime status", "runtime connect ollama")
+}
+
+type runtimeInstallCmd struct{}
+
+func (runtimeInstallCmd) Help() string { return examples("runtime install") }
+
+func (runtimeInstallCmd) Run(app *App) error {
+	installed, err := runtime.Install(app.Ctx, func(packages []string) {
+		app.Term.Notef("Fetching %s with npm.", strings.Join(packages, " and "))
+		app.Term.Progress("Installing the Letta runtime")
+	})
+	app.Term.Progress("")
+	if err != nil {
+		return err
+	}
+	app.Term.Printf("Letta Code %s is installed in %s\n", runtime.Version, installed.Dir)
+	return nil
+}
+
+type runtimeStatusCmd struct{}
+
+func (runtimeStatusCmd) Help() string { return examples("runtime status") }
+
+func (runtimeStatusCmd) Run(app *App) error {
+	found, err := runtime.Find()
+	if err != nil {
+		return err
+	}
+	release, err := found.Release(app.Ctx)
+	if err != nil {
+		return err
+	}
+	app.Term.Printf("Letta Code:   %s\nProgram:      %s\n", release, found.Program)
+	if found.Interpreter != "" {
+		app.Term.Printf("Run by:       %s\n", found.Interpreter)
+	}
+	app.Term.Printf("Local agents: %s\n", runtime.Store())
+	if release != runtime.Version {
+		app.Term.Warnf("Hypervigilant is tested with Letta Code %s, which `hypervigilant runtime install` fetches.", runtime.Version)
+	}
+	return nil
+}
+
+type runtimeConnectCmd struct {
+	Args []string `arg:"" optional:"" name:"provider" help:"The provider and its options, as for \"letta connect\"."`
+}
+
+func (runtimeConnectCmd) Help() string {
+	return examples("runtime connect ollama",
+		"runtime connect openai-compatible --base-url http://127.0.0.1:8080/v1 --api-key none")
+}
+
+func (c runtimeConnectCmd) Run(app *App) error {
+	found, err := runtime.Find()
+	if err != nil {
+		return err
+	}
+	connect := found.Connect(app.Ctx, runtime.Store(), c.Args...)
+	connect.Stdin, connect.Stdout, connect.Stderr = os.Stdin, os.Stdout, os.Stderr // it may ask for a key
+	if err := connect.Run(); err != nil {
+		return fmt.Errorf("letta connect failed: %w", err)
+	}
+	return nil
+}
