@@ -16,8 +16,10 @@ import (
 type catFile struct {
 	ctx    context.Context
 	dir    string
+	ahead  []string // if set, all that will be read, in order: git then need not wait for each request
 	cmd    *exec.Cmd
 	in     io.WriteCloser
+	pipe   io.ReadCloser
 	out    *bufio.Reader
 	stderr strings.Builder
 }
@@ -36,28 +38,31 @@ func (c *catFile) read(id string, limit int64) (object, error) {
 	return obj, err
 }
 
-func (c *catFile) start() error {
+func (c *catFile) start() (err error) {
 	cmd := git.Command(c.ctx, c.dir, "cat-file", "--batch")
 	c.stderr.Reset()
 	cmd.Stderr = &c.stderr
-	in, err := cmd.StdinPipe()
-	if err != nil {
+	if c.ahead != nil {
+		cmd.Args = append(cmd.Args, "--buffer")
+		cmd.Stdin = strings.NewReader(strings.Join(c.ahead, "\n") + "\n")
+	} else if c.in, err = cmd.StdinPipe(); err != nil {
 		return err
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
+	if c.pipe, err = cmd.StdoutPipe(); err != nil {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	c.cmd, c.in, c.out = cmd, in, bufio.NewReaderSize(out, 64<<10)
+	c.cmd, c.out = cmd, bufio.NewReaderSize(c.pipe, 64<<10)
 	return nil
 }
 
 func (c *catFile) ask(id string, limit int64) (obj object, err error) {
-	if _, err := io.WriteString(c.in, id+"\n"); err != nil {
-		return obj, err
+	if c.ahead == nil {
+		if _, err := io.WriteString(c.in, id+"\n"); err != nil {
+			return obj, err
+		}
 	}
 	header, err := c.out.ReadString('\n')
 	if err != nil {
@@ -66,8 +71,8 @@ func (c *catFile) ask(id string, limit int64) (obj object, err error) {
 	if strings.HasSuffix(header, " missing\n") {
 		return obj, fmt.Errorf("object %s is %w", id, ErrMissing)
 	}
-	if _, err := fmt.Sscan(header, &id, &obj.kind, &obj.size); err != nil {
-		return obj, err
+	if _, err := fmt.Sscan(strings.TrimPrefix(header, id), &obj.kind, &obj.size); err != nil {
+		return obj, fmt.Errorf("unexpected answer %q: %w", header, err)
 	}
 	if obj.size <= limit {
 		obj.data = make([]byte, obj.size)
@@ -80,9 +85,13 @@ func (c *catFile) ask(id string, limit int64) (obj object, err error) {
 }
 
 func (c *catFile) close() {
-	if c.cmd != nil {
-		_ = c.in.Close()
-		_ = c.cmd.Wait() // the end of its input ends it
-		c.cmd = nil
+	if c.cmd == nil {
+		return
 	}
+	if c.in != nil {
+		_ = c.in.Close()
+	}
+	_ = c.pipe.Close()
+	_ = c.cmd.Wait() // it ends at the next use of either pipe
+	c.cmd = nil
 }

@@ -169,6 +169,23 @@ func TestTextPastTheBatchLimitIsNamed(t *testing.T) {
 	r.Expect(show(t, r, "HEAD", filter), "add a.md; add b.md (c.md: past the 64 MiB of text that one batch holds)")
 }
 
+func TestManyFilesKeepTheirOwnText(t *testing.T) {
+	r := gittest.New(t)
+	for _, version := range []string{"old", "new"} {
+		for i := range manyFiles {
+			r.Write(fmt.Sprintf("%d.md", i), fmt.Sprintf("%s %d.md", version, i))
+		}
+		r.Must(os.Symlink(version, r.Path("1"+version)))
+		r.Commit(version, "1-big.md", strings.Repeat(version, 1<<20))
+	}
+	d, err := open(t, r).Commit(t.Context(), "HEAD", everything)
+	r.Must(err)
+	r.Expect(fmt.Sprint(len(d.Changes), len(d.Skipped)), fmt.Sprint(manyFiles, 2))
+	for _, c := range d.Changes {
+		r.Expect(string(c.Old.Text)+string(c.New.Text), "old "+c.Path+"new "+c.Path)
+	}
+}
+
 func TestRanges(t *testing.T) {
 	r := gittest.New(t)
 	if got := show(t, r, "HEAD", everything); !strings.Contains(got, "no commit yet") {

@@ -25,48 +25,64 @@ type Filter struct {
 	MaxFileSize int64
 }
 
+// manyFiles is where a git process that inflates blobs beside us repays its start.
+const manyFiles = 300
+
 var errTooLarge = errors.New("larger than max_file_size_bytes")
 
 // load fills d with the content of the edits that filter selects.
 func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) error {
 	d.Total = len(edits)
-	secret := map[string]bool{}
+	edits, secret := d.choose(edits, filter)
+	var blobs reader = r.objects
+	if len(edits) >= manyFiles {
+		stream := &catFile{ctx: ctx, dir: r.Top, ahead: blobsOf(edits)}
+		defer stream.close()
+		blobs = stream
+	}
 	var held int
 	for _, e := range edits {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		ok, reason := filter.Selects(e.path)
-		if reason != "" {
-			d.skip(e.path, reason)
-		}
-		if !ok {
-			// A secret that came or went is read only to recognise it under another name.
-			isSecret := reason != "" || filter.Secret != nil && filter.Secret(e.path)
-			if !isSecret || e.from != (node{}) && e.to != (node{}) {
-				continue
-			}
-			secret[e.path] = true
-		}
-		c, err := r.change(e, filter.MaxFileSize)
-		switch size := textSize(c); {
-		case err != nil && !errors.Is(err, errTooLarge):
-			return fmt.Errorf("reading %s: %w", e.path, err)
-		case !ok && (err != nil || c.Old == c.New):
+		c, err := readChange(blobs, e, filter.MaxFileSize)
+		var reason string
+		switch {
+		case errors.Is(err, errTooLarge):
+			reason = errTooLarge.Error()
 		case err != nil:
-			d.skip(e.path, err.Error())
-		case c.Old == c.New:
-			d.skip(e.path, "a symbolic link")
-		case ok && held+size > change.MaxBatchText:
-			d.Truncated = true
-			d.skip(e.path, fmt.Sprintf("past the %d MiB of text that one batch holds", change.MaxBatchText>>20))
+			return fmt.Errorf("reading %s: %w", e.path, err)
+		case c.Old == nil && c.New == nil:
+			reason = "a symbolic link"
+		case held+c.TextSize() > change.MaxBatchText:
+			reason, d.Truncated = fmt.Sprintf("past the %d MiB of text that one batch holds", change.MaxBatchText>>20), true
 		default:
-			held += size
+			held += c.TextSize()
 			d.Changes = append(d.Changes, c)
+		}
+		if reason != "" && !secret[e.path] {
+			d.skip(e.path, reason)
 		}
 	}
 	d.pairRenames(secret)
 	return nil
+}
+
+// choose returns the edits to read. A secret file that came or went is among
+// them, but only to recognise it under another name. Those come first, so that no limit leaves one out.
+func (d *Diff) choose(edits []edit, filter Filter) (chosen []edit, secret map[string]bool) {
+	var secrets []edit
+	secret = map[string]bool{}
+	for _, e := range edits {
+		ok, reason := filter.Selects(e.path)
+		if reason != "" {
+			d.skip(e.path, reason)
+		}
+		cameOrWent := e.from == node{} || e.to == node{}
+		if ok {
+			chosen = append(chosen, e)
+		} else if cameOrWent && (reason != "" || filter.Secret != nil && filter.Secret(e.path)) {
+			secrets, secret[e.path] = append(secrets, e), true
+		}
+	}
+	return append(secrets, chosen...), secret
 }
 
 func (d *Diff) skip(path, reason string) {
@@ -90,35 +106,35 @@ func (d *Diff) pairRenames(secret map[string]bool) {
 	slices.SortFunc(d.Changes, func(a, b change.Change) int { return cmp.Compare(a.Path, b.Path) })
 }
 
-func textSize(c change.Change) (size int) {
-	for _, v := range []*change.Version{c.Old, c.New} {
-		if v != nil {
-			size += len(v.Text)
+// blobsOf lists what readChange reads, in its order.
+func blobsOf(edits []edit) (ids []string) {
+	for _, e := range edits {
+		for _, n := range []node{e.from, e.to} {
+			if n.isBlob() {
+				ids = append(ids, n.id)
+			}
 		}
 	}
-	return size
+	return ids
 }
 
-func (r *Repo) change(e edit, limit int64) (c change.Change, err error) {
-	c.Path = e.path
-	if c.New, err = r.version(e.to, limit); err == nil {
-		c.Old, err = r.version(e.from, limit)
-	}
-	return c, err
+func readChange(blobs reader, e edit, limit int64) (change.Change, error) {
+	from, fromErr := readVersion(blobs, e.from, limit)
+	to, toErr := readVersion(blobs, e.to, limit)
+	return change.Change{Path: e.path, Old: from, New: to}, errors.Join(fromErr, toErr)
 }
 
-// version reads a file. Nothing, a folder and a link have no version.
-func (r *Repo) version(n node, limit int64) (*change.Version, error) {
-	switch n.mode {
-	case filemode.Empty, filemode.Dir, filemode.Symlink:
-		return nil, nil
-	case filemode.Submodule:
+// readVersion reads a file. Nothing, a folder and a link have no version.
+func readVersion(blobs reader, n node, limit int64) (*change.Version, error) {
+	if n.mode == filemode.Submodule {
 		v := change.NewVersion([]byte("Subproject commit " + n.id + "\n"))
 		v.Mode = uint32(n.mode)
 		return v, nil
-	default:
 	}
-	blob, err := r.objects.read(n.id, limit)
+	if !n.isBlob() {
+		return nil, nil
+	}
+	blob, err := blobs.read(n.id, limit)
 	if err != nil {
 		return nil, err
 	}

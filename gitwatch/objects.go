@@ -30,9 +30,14 @@ type object struct {
 	data []byte
 }
 
-// source reads objects. It leaves out the data of one that is larger than limit.
-type source interface {
+// reader reads objects. It leaves out the data of one that is larger than limit.
+type reader interface {
 	read(id string, limit int64) (object, error)
+}
+
+// source is a reader that opens what it needs, also after close.
+type source interface {
+	reader
 	close()
 }
 

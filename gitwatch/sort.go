@@ -133,10 +133,10 @@ func (h *history) wasReset(path string) bool {
 // holds reports whether checking n out gives v, allowing for line endings and LFS.
 func (r *Repo) holds(n node, v *change.Version) bool {
 	if v == nil {
-		return !n.mode.IsFile()
+		return !n.isBlob()
 	}
 	const pointerSize = 1024
-	stored, err := r.version(n, v.Size+pointerSize)
+	stored, err := readVersion(r.objects, n, v.Size+pointerSize)
 	switch {
 	case err != nil || stored == nil:
 		return false

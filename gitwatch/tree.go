@@ -19,6 +19,9 @@ type node struct {
 
 func (n node) isDir() bool { return n.mode == filemode.Dir }
 
+// isBlob reports an ordinary or executable file.
+func (n node) isBlob() bool { return n.mode.IsFile() && n.mode != filemode.Symlink }
+
 // entry is a named node.
 type entry struct {
 	name string

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/problem"
@@ -54,7 +55,15 @@ func (f folder) plan(name string) (install func() error, err error) {
 	return func() error { return f.wrap(name) }, nil
 }
 
+func (f folder) isLink(name string) bool {
+	_, err := os.Readlink(f.path(name))
+	return err == nil
+}
+
 func (f folder) isOurs(name string) bool {
+	if f.isLink(name) {
+		return false
+	}
 	text, _ := os.ReadFile(f.path(name))
 	return string(text) == withLine(newHook) || string(text) == withLine(f.handOver())
 }
@@ -88,16 +97,26 @@ func (f folder) neighbours() map[string]string {
 }
 
 func (f folder) install() error {
-	steps := []func() error{func() error { return os.MkdirAll(string(f), 0o755) }}
+	var order []string // links come last: what they point at may get our line first
 	for _, name := range names {
-		step, err := f.plan(name)
-		if err != nil {
+		if _, err := f.plan(name); err != nil {
 			return err
 		}
-		steps = append(steps, step)
+		if f.isLink(name) {
+			order = append(order, name)
+		} else {
+			order = slices.Insert(order, 0, name)
+		}
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
+	if err := os.MkdirAll(string(f), 0o755); err != nil {
+		return err
+	}
+	for _, name := range order {
+		step, err := f.plan(name)
+		if err == nil {
+			err = step()
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -14,9 +14,9 @@ $facts
 END
 
 rebase=
-for rebase in "$gitdir/rebase-merge" "$gitdir/rebase-apply" ''; do
-	[ -f "$rebase/head-name" ] && [ -n "$rebase" ] && read -r ref <"$rebase/head-name" && break
-done
+[ -d "$gitdir/rebase-apply" ] && rebase=$gitdir/rebase-apply
+[ -d "$gitdir/rebase-merge" ] && rebase=$gitdir/rebase-merge
+[ -n "$rebase" ] && [ -f "$rebase/head-name" ] && read -r ref <"$rebase/head-name"
 
 # Entries are numbered, because file times are too coarse to order them.
 queue() {
@@ -42,7 +42,7 @@ queue_all() {
 
 queue_rebase() {
 	case $GIT_REFLOG_ACTION in
-	pull*) read -r onto <"$rebase/onto" && read -r old <"$rebase/orig-head" && queue merge "$onto" "$old" ;;
+	pull*) [ -f "$rebase/onto" ] && read -r onto <"$rebase/onto" && read -r old <"$rebase/orig-head" && queue merge "$onto" "$old" ;;
 	esac
 	# This kind of rebase runs no post-commit.
 	if [ "${rebase##*/}" = rebase-apply ] && [ -f "$rebase/rewritten" ]; then

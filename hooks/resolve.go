@@ -37,6 +37,11 @@ func Resolve(ctx context.Context, repo *gitwatch.Repo, e Entry, filter gitwatch.
 	if err != nil {
 		return Delivery{}, err
 	}
+	if e.Kind == Pick && e.Branch == "" { // `git rebase --apply` does not tell the hook
+		if e.Branch, err = repo.Branch(ctx); err != nil {
+			return Delivery{}, err
+		}
+	}
 	r := resolver{repo, e, commit, filter, seen}
 	d, err := r.describe(ctx)
 	if err != nil || d.Header == "" {

@@ -19,7 +19,7 @@ import (
 const setting = "worktree"
 
 // ErrNone means that the project has no worktree.
-var ErrNone = problem.New("With `[worktree] enabled = true`, `watch`, `scan` and the commit hook create one.", "this project has no worktree")
+var ErrNone = problem.New("Run this in your own checkout. With `[worktree] enabled = true`, `watch`, `scan` and the commit hook create one.", "this project has no worktree")
 
 // Record is what the store knows of a worktree.
 type Record struct {

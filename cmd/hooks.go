@@ -1,0 +1,165 @@
+package cmd
+
+import (
+	"os"
+	"strings"
+
+	"hypervigilant/hooks"
+	"hypervigilant/internal/project"
+	"hypervigilant/internal/ui"
+)
+
+type hooksCmd struct {
+	Install   hooksInstallCmd   `cmd:"" help:"Add the git hooks, and pin the configuration's sensitive keys."`
+	Uninstall hooksUninstallCmd `cmd:"" help:"Put the git hooks back as they were."`
+	Status    hooksStatusCmd    `cmd:"" help:"Say whether commits will be reviewed."`
+}
+
+type (
+	hooksInstallCmd   struct{ projectArg }
+	hooksUninstallCmd struct{ projectArg }
+	hooksStatusCmd    struct{ projectArg }
+)
+
+func (hooksCmd) Help() string {
+	return "The hook queues each commit and returns at once. `log` and `findings` show the reviews.\n\n" +
+		examples("hooks install", "hooks status", "hooks uninstall")
+}
+
+func (hooksInstallCmd) Help() string   { return examples("hooks install", "hooks install services/api") }
+func (hooksUninstallCmd) Help() string { return examples("hooks uninstall") }
+func (hooksStatusCmd) Help() string    { return examples("hooks status") }
+
+// hooked needs no configuration, so that a broken one is no obstacle.
+func (a projectArg) hooked() (*hooks.Project, error) {
+	root, err := project.Root(a.Path)
+	if err != nil {
+		return nil, err
+	}
+	return hooks.Find(root, a.Config)
+}
+
+func (c hooksInstallCmd) Run(app *App) error {
+	p, err := c.load(app)
+	if err != nil {
+		return err
+	}
+	hooked, err := c.hooked()
+	if err != nil {
+		return err
+	}
+	executable, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	waited := hooked.Notice() != ""
+	status, err := hooked.Install(app.Ctx, p.Config, executable)
+	if err != nil {
+		return err
+	}
+	if status.Fires() {
+		app.Term.Printf("Installed in %s. Commit as usual; `hypervigilant log` shows the reviews.\n", status.Dir)
+	}
+	printHookLines(app, status)
+	if _, err := p.Backend(); err != nil {
+		app.Term.Warnf("commits will wait: %s", hooks.Reason(err))
+	}
+	if entries, err := hooked.Pending(); err != nil || len(entries) == 0 && !waited {
+		return err
+	}
+	if err := hooked.SetNotice(""); err != nil {
+		return err
+	}
+	return hooked.StartWorker(executable)
+}
+
+// printHookLines says what to add where the hooks are not ours to change.
+func printHookLines(app *App, status hooks.Status) {
+	if status.Fires() || status.Owner == "" {
+		return
+	}
+	app.Term.Printf("No hook is changed, because %s. For commits to be reviewed:\n", status.Owner)
+	for _, h := range status.Hooks {
+		if h.Fires {
+			continue
+		}
+		app.Term.Printf("\nAdd to %s, ahead of any exit:\n    %s\n", ui.Bold(h.File), ui.Text(strings.ReplaceAll(h.Add, "\n", "\n    ")))
+		if h.Then != "" {
+			app.Term.Printf("Then run: %s\n", h.Then)
+		}
+	}
+	app.Term.Printf("\nThe lines do nothing for those who have not run `hypervigilant hooks install`.\n")
+}
+
+func (c hooksUninstallCmd) Run(app *App) error {
+	hooked, err := c.hooked()
+	if err != nil {
+		return err
+	}
+	installed := hooked.Installed()
+	entries, err := hooked.Pending()
+	if err != nil {
+		return err
+	}
+	others, err := hooked.Uninstall(app.Ctx)
+	switch {
+	case err != nil:
+		return err
+	case !installed:
+		app.Term.Printf("The hooks were not installed for this project.\n")
+	case others > 0:
+		app.Term.Printf("Uninstalled. The hooks stay, for %s in this repository.\n", ui.Count(others, "other project"))
+	default:
+		app.Term.Printf("Uninstalled. The hooks are as they were; a line that you added by hand now does nothing.\n")
+	}
+	if n := hooks.Count(entries); n > 0 {
+		app.Term.Warnf("%s will not be reviewed", ui.Count(n, "queued commit"))
+	}
+	return nil
+}
+
+func (c hooksStatusCmd) Run(app *App) error {
+	hooked, err := c.hooked()
+	if err != nil {
+		return err
+	}
+	status, err := hooked.Status(app.Ctx)
+	if err != nil {
+		return err
+	}
+	if !status.Installed {
+		app.Term.Printf("Not installed for this project in this checkout, so no hook will fire. Run `hypervigilant hooks install`.\n")
+		return nil
+	}
+	app.Term.Printf("Installed; git looks in %s\n", status.Dir)
+	for _, h := range status.Hooks {
+		verdict := ui.Green("will fire")
+		if !h.Fires {
+			verdict = ui.Red("will not fire")
+		}
+		app.Term.Printf("  %-12s  %s\n", h.Name, verdict)
+	}
+	if !status.Fires() && status.Owner == "" {
+		app.Term.Printf("Run `hypervigilant hooks install` again.\n")
+	}
+	printHookLines(app, status)
+	return c.printQueue(app, hooked)
+}
+
+func (c hooksStatusCmd) printQueue(app *App, hooked *hooks.Project) error {
+	entries, err := hooked.Pending()
+	if err != nil {
+		return err
+	}
+	app.Term.Printf("Queued: %s\nWorker's log: %s\n", ui.Count(hooks.Count(entries), "commit"), hooked.Log())
+	p, err := c.load(app)
+	if err == nil {
+		err = hooked.CheckPin(p.Config)
+	}
+	if err != nil {
+		app.Term.Printf("Commits wait: %s\n", hooks.Reason(err))
+	} else if notice := hooked.Notice(); notice != "" {
+		app.Term.Printf("%s\n", notice)
+	}
+	return nil
+}
