@@ -57,6 +57,13 @@ func (p *pass) admitFolder(l listing, n newcomer, isIgnored bool) {
 	if isIgnored {
 		p.ignoreFolder(sub)
 	} else {
+		p.visitSubtree(sub)
+	}
+}
+
+// visitSubtree has the next round look at all that is known at and below d.
+func (p *pass) visitSubtree(d *folder) {
+	for sub := range d.subtree() {
 		p.next = p.appendVisits(p.next, visit{folder: sub, files: sub.fileList(), check: listAlways})
 	}
 }

@@ -126,7 +126,7 @@ func (t *Tree) comesOrGoes(files []*file) bool {
 	return slices.ContainsFunc(files, func(f *file) bool { return f.seen.exists != f.recorded.exists })
 }
 
-// withinBudget keeps at least one file, and the two halves of a rename together.
+// withinBudget keeps at least one file, and the two halves of a rename together. The rest is announced again.
 func (t *Tree) withinBudget(files []*file) []*file {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -140,6 +140,10 @@ func (t *Tree) withinBudget(files []*file) []*file {
 		if i > 1 && key(files[i-1]) == key(f) {
 			i--
 		}
+		for _, left := range files[i:] {
+			t.unannounced[left] = struct{}{}
+		}
+		signal(t.news)
 		return files[:i]
 	}
 	return files
@@ -171,6 +175,9 @@ func (p *pass) gather(files []*file, found reading) error {
 		for _, f := range files {
 			if (f.state == absent || p.versions[f] != nil) && !f.folder.faulty() {
 				q.files = append(q.files, f)
+			} else if f.state == present && f.attached() { // whoever reads it next announces it again
+				p.setState(f, unread)
+				p.tryLater(f)
 			}
 		}
 	})

@@ -80,9 +80,7 @@ func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
 	}
 	switch {
 	case err == nil:
-		if p.versions != nil && !l.version.Binary {
-			l.version.Text = append([]byte{}, l.version.Text...)
-		}
+		p.collect(l)
 		baseline := p.baselineText(l)
 		p.apply(l, func() { p.see(l, baseline) })
 	case errors.Is(err, errMidWrite):
@@ -94,6 +92,17 @@ func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
 		p.apply(l, func() { p.cannotRead(l, err) })
 	}
 	return nil
+}
+
+// collect keeps a version for the caller, even if a later look overtakes this one.
+func (p *pass) collect(l *look) {
+	if p.versions == nil {
+		return
+	}
+	if !l.version.Binary {
+		l.version.Text = append([]byte{}, l.version.Text...)
+	}
+	p.locked(func() { p.versions[l.file] = l.version })
 }
 
 // refusal says why a file is not to be read, or is "".
@@ -135,9 +144,6 @@ func (p *pass) see(l *look, baseline *store.PackedText) {
 		p.announce(f)
 	} else if changed {
 		p.heat(f)
-	}
-	if p.versions != nil {
-		p.versions[f] = l.version
 	}
 	p.trustStamp(l, changed)
 	f.identity, _ = l.info.identity(p.opts.Network)

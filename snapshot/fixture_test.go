@@ -303,3 +303,10 @@ func bothWays(t *testing.T, run func(t *testing.T, next func(*project))) {
 	t.Run("running", func(t *testing.T) { t.Parallel(); run(t, func(*project) {}) })
 	t.Run("stopped", func(t *testing.T) { t.Parallel(); run(t, func(p *project) { p.start() }) })
 }
+
+// isRecent reports whether the stamp of path would still be in doubt.
+func (p *project) isRecent(path string) bool {
+	i, err := anywhere.stat(p.at(path))
+	p.must(err)
+	return i.recent(time.Now(), false)
+}

@@ -67,8 +67,8 @@ type Tree struct {
 
 	unannounced map[*file]struct{}
 	notices     []event.Event
-	troubles    map[trouble]bool
-	held        bool // Changes had to keep files back, and they are to be announced again
+	troubles    [troubleKinds]string // what is going wrong
+	held        bool                 // Changes had to keep files back, and they are to be announced again
 }
 
 // Open loads the snapshot. It does not look at the files yet.
@@ -91,7 +91,6 @@ func Open(st *store.Store, opts Options) (*Tree, error) {
 		secrets:     secrets{byIdentity: map[uint64]string{}, vanished: map[string]time.Time{}},
 		unsaved:     unsaved{entries: map[string]struct{}{}, texts: map[string]store.PackedText{}},
 		unannounced: map[*file]struct{}{},
-		troubles:    map[trouble]bool{},
 		rehashAt:    rand.IntN(1 << 30), // so that short runs do not all check the same files
 	}
 	if err := t.load(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hypervigilant/internal/event"
@@ -20,19 +21,25 @@ const (
 	troubleLooking
 	troubleChanges
 	troubleStore
+	troubleKinds
 )
 
 // report warns of the first failure in a row. A nil error ends the row.
 func (t *Tree) report(kind trouble, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err != nil && !t.troubles[kind] {
-		if cure := problem.Cure(err); cure != "" {
-			err = fmt.Errorf("%w. %s", err, cure)
-		}
-		t.warn("%v", err)
+	if err == nil {
+		t.troubles[kind] = ""
+		return
 	}
-	t.troubles[kind] = err != nil
+	text := err.Error()
+	if cure := problem.Cure(err); cure != "" {
+		text += ". " + cure
+	}
+	if t.troubles[kind] == "" && !slices.Contains(t.troubles[:], text) {
+		t.warn("%s", text)
+	}
+	t.troubles[kind] = text
 }
 
 // warn queues a warning, which is emitted outside the lock.
@@ -62,15 +69,16 @@ func (t *Tree) setFault(d *folder, err error) {
 	d.stamp.Store(0)
 }
 
-// clearFault announces again what was pending below d, since Changes has been passing over it.
-func (t *Tree) clearFault(d *folder) {
+// clearFault catches up on what lies below d, which visits and Changes have been passing over.
+func (p *pass) clearFault(d *folder) {
 	if d.fault == "" {
 		return
 	}
 	d.fault = ""
-	t.notices = append(t.notices, event.Event{Kind: event.Recovered, Text: t.describeFolder(d) + " is back"})
-	t.announcePending()
-	signal(t.news)
+	p.notices = append(p.notices, event.Event{Kind: event.Recovered, Text: p.describeFolder(d) + " is back"})
+	p.visitSubtree(d)
+	p.announcePending()
+	signal(p.news)
 }
 
 func (t *Tree) describeFolder(d *folder) string { return cmp.Or(d.prefix, t.opts.Root) }
