@@ -27,6 +27,8 @@ type grammar struct {
 	Runtime       runtimeCmd       `cmd:"" help:"Install and set up the Letta runtime, for the local and cloud backends."`
 	Permissions   permissionsCmd   `cmd:"" help:"Show or change whether the agent may write."`
 	Undo          undoCmd          `cmd:"" help:"Revert what the agent wrote in a turn."`
+	Review        reviewCmd        `cmd:"" help:"Review a commit, a range or the index, with an exit code for scripts."`
+	Findings      findingsCmd      `cmd:"" help:"List open findings, or dismiss one."`
 	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
 	Hooks         hooksCmd         `cmd:"" help:"Have each git commit reviewed."`
 	Worktree      worktreeCmd      `cmd:"" help:"Look at, merge or remove the agent's branch."`

@@ -12,6 +12,7 @@ import (
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/letta"
+	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 )
 
@@ -43,7 +44,7 @@ func (s *Sender) newTurn(ctx context.Context, p *store.Parcel) (*turn, error) {
 		}
 	}
 	t.files, err = workspace.Guard.Turn(guard.TurnOptions{ID: t.record.ID, Route: p.Route, Changes: p.Changes,
-		Files: workspace.Files, ReadOnly: IsNamed(p.Route), Hold: workspace.Hold})
+		Files: workspace.Files, ReadOnly: route.IsNamed(p.Route), Hold: workspace.Hold})
 	return t, err
 }
 
@@ -78,7 +79,7 @@ func (t *turn) compose() error {
 	if err != nil {
 		return err
 	}
-	undone, toldUndone, err := t.Store.UndoNotice(t.parcel.Route)
+	undone, toldUndone, err := t.undoNotice()
 	if err != nil {
 		return err
 	}
@@ -88,6 +89,14 @@ func (t *turn) compose() error {
 	}
 	t.told = func(tx *store.Tx) error { return errors.Join(toldFindings(tx), toldUndone(tx)) }
 	return nil
+}
+
+// undoNotice is for the conversation that made the writes, which a review's is not.
+func (t *turn) undoNotice() (text string, told func(*store.Tx) error, err error) {
+	if t.parcel.Trigger == store.Review {
+		return "", func(*store.Tx) error { return nil }, nil
+	}
+	return t.Store.UndoNotice(t.parcel.Route)
 }
 
 func (t *turn) converse(ctx context.Context, client *letta.Client, conversation string, resumed bool) error {
@@ -141,7 +150,10 @@ func (t *turn) say(ctx context.Context, session *letta.Session, id, text string)
 	return err
 }
 
-func newMessageID() string { return "hv-" + rand.Text() }
+// MessagePrefix starts the id of every message that this program sends.
+const MessagePrefix = "hv-"
+
+func newMessageID() string { return MessagePrefix + rand.Text() }
 
 func (t *turn) note(outcome letta.Outcome) {
 	t.record.Reply = t.Secrets.Mask("", outcome.Reply)

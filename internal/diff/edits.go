@@ -20,15 +20,16 @@ func splitLines(text string) []string {
 // its time; lines that both sides hold exactly once cut the job into pieces that it can finish.
 func edits(a, b []string) []edit {
 	whole := trim(a, b, edit{End: len(a), ReplEnd: len(b)})
-	var all []edit
+	s := search{a: a, b: b}
 	gap := whole
 	for _, at := range anchors(a, b, whole) {
 		gap.End, gap.ReplEnd = at.a, at.b
-		all = appendEdits(all, a, b, gap)
+		s.within(gap)
 		gap.Start, gap.ReplStart = at.a+1, at.b+1
 	}
 	gap.End, gap.ReplEnd = whole.End, whole.ReplEnd
-	return appendEdits(all, a, b, gap)
+	s.within(gap)
+	return s.found
 }
 
 // trim narrows e to the lines between its common start and its common end.
@@ -44,22 +45,35 @@ func trim(a, b []string, e edit) edit {
 	return e
 }
 
-func appendEdits(all []edit, a, b []string, gap edit) []edit {
-	gap = trim(a, b, gap)
-	removed, added := a[gap.Start:gap.End], b[gap.ReplStart:gap.ReplEnd]
-	switch {
-	case len(removed)+len(added) == 0:
-		return all
-	case len(removed) == 0 || len(added) == 0 || len(removed)+len(added) == 2:
-		return append(all, gap)
+// A search costs the square of its depth. Past maxEffort in all, pieces are replaced whole.
+const (
+	searchDepth = 100
+	maxEffort   = 20_000_000
+)
+
+type search struct {
+	a, b   []string
+	found  []edit
+	effort int
+}
+
+func (s *search) within(gap edit) {
+	gap = trim(s.a, s.b, gap)
+	removed, added := s.a[gap.Start:gap.End], s.b[gap.ReplStart:gap.ReplEnd]
+	depth := min(len(removed)+len(added), searchDepth)
+	if depth == 0 {
+		return
+	}
+	if s.effort += depth * depth; len(removed) == 0 || len(added) == 0 || depth == 2 || s.effort > maxEffort {
+		s.found = append(s.found, gap)
+		return
 	}
 	for _, e := range lcs.DiffLines(removed, added) {
-		all = append(all, edit{
+		s.found = append(s.found, edit{
 			Start: gap.Start + e.Start, End: gap.Start + e.End,
 			ReplStart: gap.ReplStart + e.ReplStart, ReplEnd: gap.ReplStart + e.ReplEnd,
 		})
 	}
-	return all
 }
 
 type anchor struct{ a, b int }

@@ -29,6 +29,13 @@ var ErrUnknown = errors.New("there is no finding")
 // Rank orders severities from 1 for a note upwards. Any other word is 0.
 func Rank(severity string) int { return slices.Index([]string{Note, Warning, Error}, severity) + 1 }
 
+func graver(a, b string) string {
+	if Rank(a) > Rank(b) {
+		return a
+	}
+	return b
+}
+
 // Book is the findings of one scope. It is safe for concurrent use.
 type Book struct {
 	store   *store.Store

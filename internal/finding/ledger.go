@@ -22,6 +22,8 @@ type Ledger struct {
 	Serial    int             `json:"n"` // the highest is the newest, across a review's conversations
 	Open      []store.Finding `json:"open,omitempty"`
 	Dismissed []store.Finding `json:"dismissed,omitempty"`
+
+	lastReceipt int // may pass Serial: an attempt that is carried on takes a number and sends no ledger
 }
 
 func (b *Book) ledgerText(all []store.Finding) string {
@@ -47,46 +49,60 @@ func encode(value any) string {
 	return strings.ReplaceAll(strings.TrimSpace(line.String()), "PRIVATE KEY", `PRIVATE\u0020KEY`)
 }
 
-// ReadLedger finds the ledger in a message that this program sent.
-func ReadLedger(message string) (ledger Ledger, found bool, err error) {
+// ReadLedger finds the ledger in a message that this program sent. Without one, Serial is 0.
+func ReadLedger(message string) (ledger Ledger, err error) {
 	for line := range strings.Lines(message) {
 		if encoded, ok := strings.CutPrefix(line, ledgerMark); ok {
 			if err := json.Unmarshal([]byte(encoded), &ledger); err != nil {
-				return ledger, false, fmt.Errorf("its list of findings is unreadable: %w", err)
+				return ledger, fmt.Errorf("its list of findings is unreadable: %w", err)
 			}
-			return ledger, true, nil
+			break
 		}
 	}
-	return ledger, false, nil
+	return ledger, nil
 }
 
-// Replay applies the result that this program gave to a call of the named tool.
-func (l *Ledger) Replay(toolName, result string) error {
-	if id, ok := strings.CutPrefix(result, resolved); ok && toolName == ResolveTool {
-		l.close(strings.TrimSpace(id))
+// A receipt is the result of a review's tool call: what it did, and after which ledger.
+type receipt struct {
+	Serial int `json:"n"`
+	store.Finding
+}
+
+func (b *Book) receipt(verb string, f store.Finding) string {
+	if b.scope == "" {
+		return verb + f.ID
 	}
-	if encoded, ok := strings.CutPrefix(result, recorded); ok && toolName == ReportTool {
-		var f store.Finding
-		if err := json.NewDecoder(strings.NewReader(encoded)).Decode(&f); err != nil {
-			return fmt.Errorf("one of its findings is unreadable: %w", err)
-		}
-		// The results of one step are listed in the model's order, which need not be the order they ran in.
-		if i := indexOf(l.Open, f.ID); i >= 0 && Rank(l.Open[i].Severity) > Rank(f.Severity) {
-			f.Severity = l.Open[i].Severity
-		}
-		l.close(f.ID)
-		l.Open = append(l.Open, f)
+	return verb + encode(receipt{int(b.serial.Load()), f})
+}
+
+// Replay applies the result that this program gave to a call of the named tool, unless the ledger holds it already.
+func (l *Ledger) Replay(toolName, result string) error {
+	verb, ours := map[string]string{ReportTool: recorded, ResolveTool: resolved}[toolName]
+	encoded, done := strings.CutPrefix(result, verb)
+	if !ours || !done {
+		return nil
+	}
+	var r receipt
+	if err := json.NewDecoder(strings.NewReader(encoded)).Decode(&r); err != nil {
+		return fmt.Errorf("one of its findings is unreadable: %w", err)
+	}
+	if l.lastReceipt = max(l.lastReceipt, r.Serial); r.Serial < l.Serial || indexOf(l.Dismissed, r.ID) >= 0 {
+		return nil
+	}
+	// The results of one step are listed in the model's order, which need not be the order they ran in.
+	if i := indexOf(l.Open, r.ID); i >= 0 {
+		r.Severity = graver(l.Open[i].Severity, r.Severity)
+		l.Open = slices.Delete(l.Open, i, i+1)
+	}
+	if verb == recorded {
+		l.Open = append(l.Open, r.Finding)
 	}
 	return nil
 }
 
-func (l *Ledger) close(id string) {
-	l.Open = slices.DeleteFunc(l.Open, func(f store.Finding) bool { return f.ID == id })
-}
-
 // Restore replaces the book by a ledger.
 func (b *Book) Restore(ledger Ledger) error {
-	b.serial.Store(int64(ledger.Serial))
+	b.serial.Store(int64(max(ledger.Serial, ledger.lastReceipt)))
 	all := slices.Concat(ledger.Open, ledger.Dismissed)
 	for i := range all {
 		if all[i].State = store.FindingOpen; i >= len(ledger.Open) {

@@ -1,7 +1,8 @@
 package finding
 
 import (
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -14,9 +15,10 @@ import (
 
 // A page is one version of a file, as the agent sees it. A binary or empty file has one blank line.
 type page struct {
+	path    string
 	text    string
 	version string
-	lines   []string
+	anchors []string // a hash of each line
 }
 
 func (b *Book) page(path string, raw []byte) *page {
@@ -24,12 +26,18 @@ func (b *Book) page(path string, raw []byte) *page {
 		raw = nil
 	}
 	text := b.secrets.Mask(path, diff.Decode(raw))
-	return &page{text: text, version: shortHash(text), lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
+	p := &page{path: path, text: text, version: shortHash(text)}
+	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		p.anchors = append(p.anchors, shortHash(strings.TrimSpace(line)))
+	}
+	return p
 }
 
-func shortHash(text string) string { return fmt.Sprintf("%06x", xxh3.HashString(text)>>40) }
+func shortHash(text string) string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, xxh3.HashString(text))[:3])
+}
 
-func (p *page) anchor(line int) string { return shortHash(strings.TrimSpace(p.lines[line-1])) }
+func (p *page) anchor(line int) string { return p.anchors[line-1] }
 
 // pin puts f on a line of this page.
 func (p *page) pin(f *store.Finding, line int) {
@@ -38,13 +46,13 @@ func (p *page) pin(f *store.Finding, line int) {
 
 // find returns the line that holds f's text and is nearest to where f was, or 0.
 func (p *page) find(f store.Finding) int {
-	near := max(1, min(f.Line, len(p.lines)))
+	near := max(1, min(f.Line, len(p.anchors)))
 	if f.Version == p.version {
 		return near
 	}
-	for distance := range len(p.lines) {
+	for distance := range len(p.anchors) {
 		for _, line := range []int{near + distance, near - distance} {
-			if line >= 1 && line <= len(p.lines) && p.anchor(line) == f.Anchor {
+			if line >= 1 && line <= len(p.anchors) && p.anchor(line) == f.Anchor {
 				return line
 			}
 		}
@@ -57,7 +65,7 @@ func (p *page) seek(f *store.Finding) {
 	if line := p.find(*f); line > 0 {
 		p.pin(f, line)
 	} else {
-		f.Line = min(f.Line, len(p.lines))
+		f.Line = min(f.Line, len(p.anchors))
 	}
 }
 
@@ -114,7 +122,7 @@ func (b *Book) mover(c change.Change) func(*store.Finding) {
 			after.seek(f)
 		} else if line := lineAfter(f.Line); after.anchor(line) == f.Anchor {
 			after.pin(f, line)
-		} else if elsewhere := after.find(*f); elsewhere > 0 && before.holdsOnce(f.Anchor) {
+		} else if elsewhere := after.find(*f); elsewhere > 0 && before.count(f.Anchor) == 1 {
 			after.pin(f, elsewhere) // cut and pasted
 		} else {
 			after.pin(f, line)
@@ -122,12 +130,11 @@ func (b *Book) mover(c change.Change) func(*store.Finding) {
 	}
 }
 
-func (p *page) holdsOnce(anchor string) bool {
-	count := 0
-	for line := range p.lines {
-		if p.anchor(line+1) == anchor {
-			count++
+func (p *page) count(anchor string) (n int) {
+	for _, held := range p.anchors {
+		if held == anchor {
+			n++
 		}
 	}
-	return count == 1
+	return n
 }

@@ -3,6 +3,7 @@ package finding
 import (
 	"errors"
 	"io/fs"
+	"sync"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/store"
@@ -14,37 +15,38 @@ func (b *Book) Relocate(files fs.FS, changes []change.Change) error {
 	if err := b.Follow(changes); err != nil {
 		return err
 	}
+	arrivals := sync.OnceValue(func() []*page { return b.arrivals(changes) })
 	return b.update(func(all []store.Finding) ([]store.Finding, error) {
-		var failed error
-		moved := moveEach(all, func(f *store.Finding) {
-			raw, err := readFile(files, f.Path)
-			switch {
-			case errors.Is(err, fs.ErrNotExist):
-				b.seekInNewFiles(f, changes)
-			case err != nil:
-				failed = err
-			default:
+		return moveEach(all, func(f *store.Finding) {
+			if raw, err := readFile(files, f.Path); err == nil {
 				b.page(f.Path, raw).seek(f)
+			} else if errors.Is(err, fs.ErrNotExist) {
+				seekAmong(arrivals(), f)
 			}
-		})
-		return moved, failed
+		}), nil
 	})
 }
 
-// seekInNewFiles finds a file that moved between two reviews, which no rename in the range shows.
-func (b *Book) seekInNewFiles(f *store.Finding, changes []change.Change) {
-	var best *page
-	var path string
+// arrivals are the files whose path is new.
+func (b *Book) arrivals(changes []change.Change) (pages []*page) {
 	for _, c := range changes {
-		if e := c.Event(); e != change.Add && e != change.Rename {
-			continue
+		if e := c.Event(); e == change.Add || e == change.Rename {
+			pages = append(pages, b.page(c.Path, c.New.Text))
 		}
-		if p := b.page(c.Path, c.New.Text); p.version == f.Version || best == nil && p.holdsOnce(f.Anchor) {
-			best, path = p, c.Path
+	}
+	return pages
+}
+
+// seekAmong finds a file that moved between two reviews, which no rename in the range shows.
+func seekAmong(pages []*page, f *store.Finding) {
+	var best *page
+	for _, p := range pages {
+		if p.version == f.Version || best == nil && p.count(f.Anchor) > 0 {
+			best = p
 		}
 	}
 	if best != nil {
-		f.Path = path
+		f.Path = best.path
 		best.seek(f)
 	}
 }

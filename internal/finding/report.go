@@ -10,12 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
 	"hypervigilant/internal/change"
-	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 )
 
@@ -40,8 +38,8 @@ func (t *tools) report(args arguments) (string, error) {
 	}
 	page := t.book.page(name, raw)
 	line, err := args.Line.Float64()
-	if err != nil || line != float64(int(line)) || line < 1 || int(line) > len(page.lines) {
-		return "", fmt.Errorf("%q has no line %s; call again with a line from 1 to %d", name, cmp.Or(args.Line, "0"), len(page.lines))
+	if err != nil || line != float64(int(line)) || line < 1 || int(line) > len(page.anchors) {
+		return "", fmt.Errorf("%q has no line %s; call again with a line from 1 to %d", name, cmp.Or(args.Line, "0"), len(page.anchors))
 	}
 	f.Path = name
 	page.pin(&f, int(line))
@@ -51,13 +49,10 @@ func (t *tools) report(args arguments) (string, error) {
 	if f.State == store.FindingDismissed {
 		return fmt.Sprintf("A person dismissed this finding (%q). Do not raise it again.", f.Why), nil
 	}
-	if t.announced.first(f.Issue) && t.turn.OnReport != nil {
+	if _, told := t.announced.LoadOrStore(f.ID, true); !told && t.turn.OnReport != nil {
 		t.turn.OnReport(f.Issue)
 	}
-	if t.book.scope == "" {
-		return recorded + f.ID, nil
-	}
-	return recorded + encode(f), nil
+	return t.book.receipt(recorded, f), nil
 }
 
 // record stores f, which is on page, and returns it as it now stands in the book.
@@ -69,8 +64,8 @@ func (b *Book) record(f store.Finding, page *page) (store.Finding, error) {
 			f = all[i]
 			return nil, nil
 		case i >= 0:
-			if f.ID = all[i].ID; all[i].State == store.FindingOpen && Rank(all[i].Severity) > Rank(f.Severity) {
-				f.Severity = all[i].Severity
+			if f.ID = all[i].ID; all[i].State == store.FindingOpen {
+				f.Severity = graver(all[i].Severity, f.Severity)
 			}
 		default:
 			f.ID = newID(all, f)
@@ -145,12 +140,4 @@ func readFile(files fs.FS, name string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	return io.ReadAll(io.LimitReader(file, change.MaxBatchText))
-}
-
-// announcements is the findings that a turn has already told of.
-type announcements struct{ seen sync.Map }
-
-func (a *announcements) first(issue event.Issue) bool {
-	_, seen := a.seen.LoadOrStore(issue.ID, true)
-	return !seen
 }

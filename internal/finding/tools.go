@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
@@ -40,7 +41,7 @@ func (b *Book) Tools(turn Turn) tool.Box { return &tools{book: b, turn: turn} }
 type tools struct {
 	book      *Book
 	turn      Turn
-	announced announcements
+	announced sync.Map // the ids that OnReport has had
 }
 
 func (*tools) Specs() []tool.Spec {
@@ -107,5 +108,5 @@ func (t *tools) resolve(id string) (string, error) {
 	case f.State == store.FindingDismissed:
 		return "That finding is already closed: a person dismissed it.", nil
 	}
-	return resolved + f.ID, nil
+	return t.book.receipt(resolved, f), nil
 }

@@ -1,0 +1,64 @@
+package report
+
+import (
+	"strings"
+
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/finding"
+	"hypervigilant/internal/ui"
+)
+
+// printText leaves the cause of a failure to stderr.
+func (r *Report) printText(term *ui.Terminal) {
+	if r.Summary != "" {
+		for line := range strings.Lines(r.Summary) {
+			term.Printf("%s %s\n", ui.Dim("|"), inert(line))
+		}
+		term.Printf("\n")
+	}
+	for _, f := range r.Findings {
+		PrintFinding(term, f.Issue)
+		for _, line := range f.Excerpt {
+			if line.Number == f.Line {
+				term.Printf("%s %5d %s %s\n", ui.Bold(">"), line.Number, ui.Dim("|"), ui.Bold(inert(line.Text)))
+			} else {
+				term.Printf("  %5d %s %s\n", line.Number, ui.Dim("|"), inert(line.Text))
+			}
+		}
+		term.Printf("\n")
+	}
+	for _, skip := range r.Skipped {
+		term.Printf("%s %s: %s\n", ui.Yellow("skipped"), Defuse(skip.Path), skip.Reason)
+	}
+	paint := map[Outcome]func(any) ui.Styled{Clean: ui.Green, Findings: ui.Yellow, Empty: ui.Bold, Failed: ui.Red}
+	term.Printf("%s\n", paint[r.Outcome](r.verdict()))
+}
+
+// PrintFinding prints a finding in the path:line form that editors and terminals link.
+func PrintFinding(term *ui.Terminal, f event.Issue) {
+	paint := ui.Cyan
+	switch f.Severity {
+	case finding.Error:
+		paint = ui.Red
+	case finding.Warning:
+		paint = ui.Yellow
+	}
+	path := Defuse(f.Path)
+	if strings.HasPrefix(strings.TrimSpace(path), "::") {
+		path = "./" + path
+	}
+	first, rest, _ := strings.Cut(f.Message, "\n")
+	term.Printf("%s:%d: %s %s %s\n", ui.Bold(path), f.Line, paint(f.Severity+":"), inert(first), ui.Dim("["+f.ID+"]"))
+	for line := range strings.Lines(rest) {
+		term.Printf("  %s %s\n", ui.Dim("|"), inert(line))
+	}
+}
+
+// inert prepares one line from outside. The caller puts a mark before it, as a CI runner obeys
+// a line that starts with "::".
+func inert(line string) ui.Text { return ui.Text(Defuse(strings.TrimRight(line, "\r\n"))) }
+
+// Defuse breaks the older form of a runner's commands, which it obeys anywhere in a line of the log.
+func Defuse(text string) string { return defuser.Replace(text) }
+
+var defuser = strings.NewReplacer("##[", "## [", "##vso[", "## vso[")

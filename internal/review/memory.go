@@ -1,0 +1,108 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"hypervigilant/deliver"
+	"hypervigilant/internal/finding"
+	"hypervigilant/internal/letta"
+	"hypervigilant/internal/problem"
+)
+
+// memory is the conversations of one review, which the server knows by their titles.
+type memory struct {
+	project, name string
+	byRoute       map[string]string
+}
+
+func (m *memory) Find(_ context.Context, _ *letta.Client, route string) (string, error) {
+	return m.byRoute[route], nil
+}
+
+func (m *memory) Set(route, id string) error {
+	m.byRoute[route] = id
+	return nil
+}
+
+// Title quotes the names, so that no review's title starts like another's.
+func (m *memory) Title(route string) string {
+	return fmt.Sprintf("Hypervigilant: %q review %q, %s", m.project, m.name, route)
+}
+
+// recall finds the review's conversations, and returns the newest ledger in any of them.
+func (m *memory) recall(ctx context.Context, client *letta.Client, agentID string) (newest finding.Ledger, err error) {
+	all, err := client.Conversations(ctx, agentID)
+	if err != nil {
+		return newest, fmt.Errorf("looking for earlier reviews: %w", err)
+	}
+	serials := map[string]int{}
+	for _, c := range all {
+		route, ours := strings.CutPrefix(c.Title, m.Title(""))
+		if !ours || c.Archived {
+			continue
+		}
+		ledger, err := readLedger(client.Messages(ctx, c.ID))
+		if err != nil {
+			return newest, problem.New("Try again, or start afresh with another --conversation.", "reading the earlier review %q: %w", m.name, err)
+		}
+		if ledger.Serial >= serials[route] { // a route that was started anew has two
+			m.byRoute[route], serials[route] = c.ID, ledger.Serial
+		}
+		if ledger.Serial > newest.Serial {
+			newest = ledger
+		}
+	}
+	return newest, nil
+}
+
+// readLedger believes only what this program wrote: the ledger in a message that has one of our
+// ids, and the results of the finding tools. It reads back to the message before that one,
+// because a turn that the server ran again by itself lies between the two.
+func readLedger(newestFirst iter.Seq2[letta.Message, error]) (ledger finding.Ledger, err error) {
+	var calls []letta.Message
+	for m, err := range newestFirst {
+		if err != nil {
+			return ledger, err
+		}
+		if m.Kind == letta.ToolCall || m.Kind == letta.ToolResult {
+			calls = append(calls, m)
+		}
+		if m.Kind != letta.UserMessage || !strings.HasPrefix(m.ID, deliver.MessagePrefix) {
+			continue
+		}
+		older, err := finding.ReadLedger(m.Text)
+		if err != nil {
+			return ledger, err
+		}
+		if older.Serial > 0 && older.Serial < ledger.Serial {
+			break
+		}
+		if ledger.Serial == 0 {
+			ledger = older
+		}
+	}
+	return ledger, replay(&ledger, calls)
+}
+
+func replay(ledger *finding.Ledger, newestFirst []letta.Message) error {
+	tools := map[string]string{}
+	for _, m := range slices.Backward(newestFirst) {
+		if m.Kind == letta.ToolCall {
+			// Some models number their calls afresh in each step; one id for two tools proves neither.
+			if other, open := tools[m.CallID]; open && other != m.Tool {
+				m.Tool = ""
+			}
+			tools[m.CallID] = m.Tool
+			continue
+		}
+		if err := ledger.Replay(tools[m.CallID], m.Text); err != nil {
+			return err
+		}
+		delete(tools, m.CallID)
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package review
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/diff"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/report"
+	"hypervigilant/internal/secret"
+)
+
+const (
+	excerptContext = 1
+	excerptWidth   = 200
+)
+
+// Conclude gives result its outcome. Whatever went wrong, from the configuration on, makes it a failure.
+func Conclude(result *report.Report, failure error, secrets *secret.Filter) {
+	switch {
+	case failure != nil:
+		result.Outcome, result.Error, result.Cure = report.Failed, secrets.Mask("", failure.Error()), problem.Cure(failure)
+	case len(result.Findings) > 0:
+		result.Outcome = report.Findings
+	case len(result.Files) == 0:
+		result.Outcome = report.Empty
+	default:
+		result.Outcome = report.Clean
+	}
+}
+
+func (r *review) fromTop(name string) string {
+	if name == "" {
+		return ""
+	}
+	return path.Join(r.prefix, name)
+}
+
+func (r *review) describeSubject() {
+	r.report.Changed = r.subject.Total
+	for _, f := range event.Files(r.subject.Changes) {
+		f.Path, f.OldPath = r.fromTop(f.Path), r.fromTop(f.OldPath)
+		r.report.Files = append(r.report.Files, f)
+	}
+	for _, s := range r.subject.Skipped {
+		r.report.Skipped = append(r.report.Skipped, change.Skip{Path: r.fromTop(s.Path), Reason: s.Reason})
+	}
+}
+
+func (r *review) skip(name, reason string) {
+	if s := (change.Skip{Path: r.fromTop(name), Reason: reason}); !slices.Contains(r.report.Skipped, s) {
+		r.report.Skipped = append(r.report.Skipped, s)
+	}
+}
+
+// describeFindings passes over those whose file is not in this tree. They stay open, as the range may be an older one.
+func (r *review) describeFindings() error {
+	open, err := r.Findings.Open()
+	if err != nil {
+		return err
+	}
+	var file string
+	var lines []string
+	for _, issue := range open {
+		if issue.Path != file {
+			if lines, err = r.readLines(issue.Path); errors.Is(err, fs.ErrNotExist) {
+				file = ""
+				continue
+			}
+			file = issue.Path // one that cannot be read has no excerpt, and still counts
+		}
+		issue.Path = r.fromTop(issue.Path)
+		r.report.Findings = append(r.report.Findings, report.Finding{Issue: issue, Excerpt: excerpt(lines, issue.Line)})
+	}
+	return nil
+}
+
+func (r *review) readLines(name string) ([]string, error) {
+	raw, err := fs.ReadFile(r.subject.files, name)
+	if err != nil || change.IsBinary(raw) || r.Secrets.IsSecretFile(name) {
+		return nil, err
+	}
+	return slices.Collect(strings.Lines(r.Secrets.Mask(name, diff.Decode(raw)))), nil
+}
+
+func excerpt(lines []string, line int) (shown []report.Line) {
+	for n := max(1, line-excerptContext); n <= min(len(lines), line+excerptContext); n++ {
+		text := lines[n-1]
+		if len(text) > excerptWidth {
+			text = strings.ToValidUTF8(text[:excerptWidth], "") + " […]"
+		}
+		shown = append(shown, report.Line{Number: n, Text: text})
+	}
+	return shown
+}
