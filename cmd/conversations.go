@@ -3,8 +3,8 @@ package cmd
 import (
 	"slices"
 
-	"hypervigilant/deliver"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 )
@@ -96,8 +96,8 @@ func (c conversationsResetCmd) choose(all []store.Conversation) ([]store.Convers
 	if c.Name == "" {
 		return all, nil
 	}
-	for _, route := range []string{c.Name, deliver.NamedRoute(c.Name), deliver.FileRoute(c.Name)} {
-		if i := slices.IndexFunc(all, func(one store.Conversation) bool { return one.Route == route }); i >= 0 {
+	for _, name := range []string{c.Name, route.Named(c.Name), route.File(c.Name)} {
+		if i := slices.IndexFunc(all, func(one store.Conversation) bool { return one.Route == name }); i >= 0 {
 			return all[i : i+1], nil
 		}
 	}

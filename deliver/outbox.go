@@ -10,6 +10,7 @@ import (
 
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 )
 
@@ -77,7 +78,7 @@ func (o *Outbox) Failure() error {
 
 // isObsolete reports a parcel that the configuration has since emptied, or left without a route.
 func (o *Outbox) isObsolete(p *store.Parcel) bool {
-	if IsNamed(p.Route) {
+	if route.IsNamed(p.Route) {
 		return len(p.Changes) == 0 || len(rulesOf(o.sender.Config, p.Route)) == 0
 	}
 	return len(p.Changes) == 0 && p.Note == ""

@@ -4,49 +4,32 @@ package deliver
 
 import (
 	"slices"
-	"strings"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 )
-
-// ProjectRoute is the route of the one project conversation.
-const ProjectRoute = "project"
-
-const (
-	filePrefix  = "file:"
-	namedPrefix = "named:"
-)
-
-// FileRoute is the route of a file's own conversation.
-func FileRoute(path string) string { return filePrefix + path }
-
-// NamedRoute is the route of a prompt rule's conversation.
-func NamedRoute(name string) string { return namedPrefix + name }
-
-// IsNamed reports a named conversation, which never writes.
-func IsNamed(route string) bool { return strings.HasPrefix(route, namedPrefix) }
 
 // Route copies batch once for each route that its changes reach, default routes first.
 // A batch without changes is a note for the project conversation.
 func Route(cfg *config.Config, batch store.Parcel) []store.Parcel {
 	var parcels []store.Parcel
-	send := func(route string, changes []change.Change) {
+	send := func(to string, changes []change.Change) {
 		p := batch
-		p.Route, p.Changes = route, changes
+		p.Route, p.Changes = to, changes
 		parcels = append(parcels, p)
 	}
 	if n := len(batch.Changes); cfg.Routing == config.RoutingPerFile && n > 0 && n <= cfg.MaxScanFiles {
 		for _, c := range batch.Changes {
-			send(FileRoute(c.Path), []change.Change{c})
+			send(route.File(c.Path), []change.Change{c})
 		}
 	} else if n > 0 || batch.Note != "" {
-		send(ProjectRoute, batch.Changes)
+		send(route.Project, batch.Changes)
 	}
 	for _, name := range conversationNames(cfg) {
-		if changes := matching(rulesOf(cfg, NamedRoute(name)), batch.Changes); len(changes) > 0 {
-			send(NamedRoute(name), changes)
+		if changes := matching(rulesOf(cfg, route.Named(name)), batch.Changes); len(changes) > 0 {
+			send(route.Named(name), changes)
 		}
 	}
 	return parcels
@@ -58,7 +41,7 @@ func Enqueue(tx *store.Tx, cfg *config.Config, batch store.Parcel) error {
 		if c.OldPath == "" || cfg.Routing != config.RoutingPerFile {
 			continue
 		}
-		if err := tx.MoveRoute(FileRoute(c.OldPath), FileRoute(c.Path)); err != nil {
+		if err := tx.MoveRoute(route.File(c.OldPath), route.File(c.Path)); err != nil {
 			return err
 		}
 	}
@@ -81,12 +64,8 @@ func conversationNames(cfg *config.Config) []string {
 }
 
 // rulesOf lists the rules that speak in a route's messages.
-func rulesOf(cfg *config.Config, route string) []config.Rule {
-	name, named := strings.CutPrefix(route, namedPrefix)
-	if !named {
-		name = ""
-	}
-	return slices.DeleteFunc(slices.Clone(cfg.PromptRules), func(r config.Rule) bool { return r.Conversation != name })
+func rulesOf(cfg *config.Config, to string) []config.Rule {
+	return slices.DeleteFunc(slices.Clone(cfg.PromptRules), func(r config.Rule) bool { return r.Conversation != route.Name(to) })
 }
 
 // matching keeps what any of the rules applies to. Of a rename that may be only one half.

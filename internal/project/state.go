@@ -7,14 +7,21 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/git"
+	"hypervigilant/internal/legacy"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/store"
 )
+
+// importedKey marks a store that has had its one chance to import the TypeScript program's state.
+const importedKey = "imported"
+
+var errNotImported = errors.New("the first run was cut short")
 
 // OpenStore opens the state for writing, and creates it on the first run.
 func (p *Project) OpenStore(ctx context.Context) (*store.Store, error) {
@@ -23,7 +30,11 @@ func (p *Project) OpenStore(ctx context.Context) (*store.Store, error) {
 
 // ReadStore opens the state without changing anything on disk.
 func (p *Project) ReadStore(ctx context.Context) (*store.Store, error) {
-	return p.open(ctx, store.OpenReadOnly)
+	st, err := p.open(ctx, store.OpenReadOnly)
+	if errors.Is(err, errNotImported) {
+		return p.ScratchStore(ctx)
+	}
+	return st, err
 }
 
 // ScratchStore opens a copy of the state that is never saved.
@@ -32,16 +43,48 @@ func (p *Project) ScratchStore(ctx context.Context) (*store.Store, error) {
 }
 
 func (p *Project) open(ctx context.Context, open func(dir string) (*store.Store, error)) (*store.Store, error) {
-	if err := p.refuseTrackedState(ctx); err != nil {
+	for _, dir := range slices.Compact([]string{p.StateDir, p.configuredStateDir()}) {
+		if err := refuseTracked(ctx, dir); err != nil {
+			return nil, err
+		}
+	}
+	st, err := open(p.StateDir)
+	if err != nil {
 		return nil, err
 	}
-	return open(p.StateDir)
+	if err := p.importOnce(st); err != nil {
+		_ = st.Close()
+		return nil, err
+	}
+	return st, nil
 }
 
-// refuseTrackedState keeps a checkout from supplying a policy, or publishing stored text.
-func (p *Project) refuseTrackedState(ctx context.Context) error {
-	parent, name := filepath.Split(p.StateDir)
-	if _, err := os.Lstat(p.StateDir); err != nil {
+func (p *Project) importOnce(st *store.Store) error {
+	if done, err := st.Setting(importedKey); done != "" || err != nil {
+		return store.Explain(p.StateDir, err)
+	}
+	if st.IsReadOnly() {
+		return errNotImported
+	}
+	return st.Update(func(tx *store.Tx) error {
+		if done, err := tx.Setting(importedKey); done != "" || err != nil {
+			return err
+		}
+		// After a damaged store the old files are stale: their changes and their policy are history.
+		if dir := p.configuredStateDir(); legacy.Exists(dir) && !store.WasSetAside(p.StateDir) {
+			source := legacy.Source{Dir: dir, Root: p.Root, Config: p.Config, Selection: p.Selection(p.Root)}
+			if err := source.Import(tx); err != nil {
+				return err
+			}
+		}
+		return tx.SetSetting(importedKey, "yes")
+	})
+}
+
+// refuseTracked keeps a checkout from supplying a policy, or publishing stored text.
+func refuseTracked(ctx context.Context, dir string) error {
+	parent, name := filepath.Split(dir)
+	if _, err := os.Lstat(dir); err != nil {
 		return nil //nolint:nilerr // nothing is there to be tracked
 	}
 	if _, err := git.Find(parent); errors.Is(err, git.ErrNotRepository) || errors.Is(err, git.ErrNoGit) {
@@ -50,7 +93,7 @@ func (p *Project) refuseTrackedState(ctx context.Context) error {
 	tracked, err := git.Run(ctx, parent, "ls-files", "-z", "--", name)
 	if len(tracked) > 0 {
 		return problem.Setup("Remove them with `git rm -r "+name+"`, or set state_dir to another folder.",
-			"git tracks files in the state folder %s", p.StateDir)
+			"git tracks files in the state folder %s", dir)
 	}
 	return err
 }

@@ -14,6 +14,8 @@ import (
 	"hypervigilant/internal/problem"
 )
 
+const asideSuffix = ".damaged-"
+
 var errDamaged = errors.New("stored data is unreadable")
 
 // Explain adds cause and cure to a failure to use the state in dir.
@@ -52,7 +54,7 @@ func SetAsideIfDamaged(dir string, err error) error {
 		return explainDatabase(dir, err)
 	}
 	file := filepath.Join(dir, fileName)
-	aside := file + ".damaged-" + time.Now().UTC().Format("20060102T150405.000Z")
+	aside := file + asideSuffix + time.Now().UTC().Format("20060102T150405.000Z")
 	for _, suffix := range []string{"", "-wal", "-journal", "-shm"} {
 		if err := os.Rename(file+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return Explain(dir, err)
@@ -60,6 +62,12 @@ func SetAsideIfDamaged(dir string, err error) error {
 	}
 	return problem.New("Run the command again to start from the files as they are now; `hypervigilant scan` sends them to the agent.",
 		"the state file was damaged and is set aside as %s", aside)
+}
+
+// WasSetAside reports whether dir holds a damaged state file.
+func WasSetAside(dir string) bool {
+	aside, _ := fs.Glob(os.DirFS(dir), fileName+asideSuffix+"*") // the pattern is valid
+	return len(aside) > 0
 }
 
 // IsDamaged reports whether err shows that the state file is corrupt.

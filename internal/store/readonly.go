@@ -19,6 +19,7 @@ func OpenReadOnly(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.readOnly = true
 	version, err := s.version()
 	if err == nil && version > 0 {
 		return s, nil
@@ -47,6 +48,9 @@ func OpenScratch(dir string) (*Store, error) {
 	}
 	return s, nil
 }
+
+// IsReadOnly reports that the store cannot be changed.
+func (s *Store) IsReadOnly() bool { return s.readOnly }
 
 // IsScratch reports that changes to the store are never saved.
 func (s *Store) IsScratch() bool { return s.scratch }

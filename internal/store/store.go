@@ -29,9 +29,10 @@ var schema embed.FS
 
 // Store is safe for concurrent use, and several processes may open the same one.
 type Store struct {
-	db      *sql.DB
-	dir     string
-	scratch bool // a copy that no other process sees
+	db       *sql.DB
+	dir      string
+	readOnly bool
+	scratch  bool // a copy that no other process sees
 }
 
 // Tx is a write transaction.

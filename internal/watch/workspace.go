@@ -10,6 +10,7 @@ import (
 	"hypervigilant/gitwatch"
 	"hypervigilant/guard"
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
 )
@@ -36,7 +37,7 @@ func (l *loop) commitWorkspace(ctx context.Context, commit string) (w deliver.Wo
 func (l *loop) moveWorktree(ctx context.Context, p *store.Parcel) bool {
 	cfg := l.project.Config
 	policy, _, err := guard.CurrentPolicy(l.store, cfg)
-	if err != nil || policy != guard.Yolo || !cfg.Worktree.Enabled || l.DryRun || deliver.IsNamed(p.Route) {
+	if err != nil || policy != guard.Yolo || !cfg.Worktree.Enabled || l.DryRun || route.IsNamed(p.Route) {
 		return false
 	}
 	if l.worktree == nil {
