@@ -1,0 +1,5 @@
+//go:build full
+
+package testscripts
+
+func init() { full = true }
