@@ -16,6 +16,7 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/tool"
+	"hypervigilant/internal/ui"
 )
 
 const (
@@ -79,7 +80,7 @@ func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
 		return tool.Result{Text: text}, nil
 	}
 	if n := s.skipped.Load(); n > 0 {
-		text += fmt.Sprintf("\n[Not searched, because unreadable or over %d MiB: %d files.]", maxFile>>20, n)
+		text += fmt.Sprintf("\n[Not searched, because unreadable or over %d MiB: %s.]", maxFile>>20, ui.Count(int(n), "file"))
 	}
 	return tool.Result{Text: text}, ctx.Err()
 }
