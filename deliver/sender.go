@@ -10,6 +10,7 @@ import (
 
 	"hypervigilant/guard"
 	"hypervigilant/internal/backend"
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
@@ -25,6 +26,8 @@ type Workspace struct {
 	Guard *guard.Guard
 	Files fs.FS         // a commit's tree, which cannot be written; nil for the guard's folder
 	Hold  func() string // why writes must wait, or ""; may be nil
+	// Skipped, unless nil, lists what the source leaves out, so that tools withhold a renamed secret too.
+	Skipped func() []change.Skip
 	// Finished, unless nil, follows each attempt, ahead of its acknowledgement.
 	Finished func(*store.Turn, *store.Parcel)
 }

@@ -44,7 +44,7 @@ func (s *Sender) newTurn(ctx context.Context, p *store.Parcel) (*turn, error) {
 		}
 	}
 	t.files, err = workspace.Guard.Turn(guard.TurnOptions{ID: t.record.ID, Route: p.Route, Changes: p.Changes,
-		Files: workspace.Files, ReadOnly: route.IsNamed(p.Route), Hold: workspace.Hold})
+		Files: workspace.Files, ReadOnly: route.IsNamed(p.Route), Hold: workspace.Hold, Skipped: workspace.Skipped})
 	return t, err
 }
 
@@ -83,7 +83,8 @@ func (t *turn) compose() error {
 	if err != nil {
 		return err
 	}
-	t.message = message{cfg: t.Config, secrets: t.Secrets, parcel: t.parcel, policy: t.files.Policy(), news: []string{undone, findings}}
+	t.message = message{cfg: t.Config, secrets: t.Secrets, parcel: t.parcel, policy: t.files.Policy(), news: []string{undone, findings},
+		onListed: t.files.Listed}
 	if t.parcel.Refusals == 0 {
 		t.message.budget = t.Budget()
 	}

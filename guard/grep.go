@@ -22,8 +22,8 @@ import (
 const (
 	filesPerJob = 64
 	maxWorkers  = 8
-	maxMatches  = 10_000 // a search ends there, which bounds its memory
-	lineContext = 150    // bytes shown on either side of a match in a long line
+	maxMatches  = 5000 // the highest offset, which bounds a search's memory
+	lineContext = 150  // bytes shown on either side of a match in a long line
 )
 
 // search is one call of Grep.
@@ -31,7 +31,7 @@ type search struct {
 	guard     *Guard
 	matcher   *matcher
 	filesOnly bool
-	enough    int // rows past which no page can reach
+	offset    int
 	skipped   atomic.Int64
 }
 
@@ -39,12 +39,20 @@ type search struct {
 type searchJob struct {
 	dir   folder
 	files []string
-	rows  chan []string
+	found chan *found
 }
+
+// found is a job's rows, up to where no page can reach any further.
+type found struct {
+	rows  []string
+	bytes int // of the rows past the offset
+}
+
+func (f *found) isEnough() bool { return f.bytes > pageBytes }
 
 func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
 	if args.Offset > maxMatches {
-		return tool.Result{}, fmt.Errorf("a search ends after %d matches; narrow it with path or glob", maxMatches)
+		return tool.Result{}, fmt.Errorf("offset cannot pass %d matches; narrow the search with path or glob", maxMatches)
 	}
 	matcher, err := newMatcher(args.Pattern, args.IgnoreCase)
 	if err != nil {
@@ -64,11 +72,10 @@ func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, err
 	}
-	const shortestRow = len("a:1:")
-	s := &search{guard: t.guard, matcher: matcher, filesOnly: args.FilesOnly, enough: args.Offset + pageBytes/shortestRow}
+	s := &search{guard: t.guard, matcher: matcher, filesOnly: args.FilesOnly, offset: args.Offset}
 	rows := newRowPage(args)
 	for job := range s.start(w, filter) {
-		for _, row := range <-job.rows {
+		for _, row := range (<-job.found).rows {
 			if rows.full || !rows.add(row) {
 				stop()
 				break
@@ -101,7 +108,7 @@ func (s *search) start(w *walk, filter filter) <-chan searchJob {
 					s.skipped.Add(int64(len(some)))
 					continue
 				}
-				job := searchJob{own, some, make(chan []string, 1)}
+				job := searchJob{own, some, make(chan *found, 1)}
 				waiting <- job
 				ordered <- job
 			}
@@ -117,28 +124,29 @@ func (s *search) start(w *walk, filter filter) <-chan searchJob {
 func (s *search) work(ctx context.Context, jobs <-chan searchJob) {
 	var buffer []byte
 	for job := range jobs {
-		var rows []string
+		matches := new(found)
 		for _, name := range job.files {
-			if ctx.Err() != nil || len(rows) > s.enough {
+			if ctx.Err() != nil || matches.isEnough() {
 				break
 			}
 			data, err := job.dir.read(path.Base(name), buffer, maxFile)
 			if err == nil {
-				buffer, rows = data, s.appendMatches(rows, name, data)
+				buffer = data
+				s.searchFile(matches, name, data)
 			} else if !errors.Is(err, fs.ErrNotExist) {
 				s.skipped.Add(1)
 			}
 		}
 		job.dir.close()
-		job.rows <- rows
+		job.found <- matches
 	}
 }
 
-// appendMatches sees masked text only, and lets no match touch a mask. Its
+// searchFile sees masked text only, and lets no match touch a mask. Its
 // answer thus cannot depend on a secret, even by way of the quick test on raw bytes.
-func (s *search) appendMatches(rows []string, name string, data []byte) []string {
+func (s *search) searchFile(matches *found, name string, data []byte) {
 	if !s.matcher.mayMatch(data) || change.IsBinary(data) {
-		return rows
+		return
 	}
 	text := plainText(data)
 	masked := s.guard.opts.Secrets.Mask(name, text)
@@ -152,14 +160,17 @@ func (s *search) appendMatches(rows []string, name string, data []byte) []string
 			continue
 		}
 		label = cmp.Or(label, s.guard.nameToShow(name))
-		if s.filesOnly {
-			return append(rows, label)
+		row := label
+		if !s.filesOnly {
+			row = fmt.Sprintf("%s:%d:%s", label, number, excerpt(line, at))
 		}
-		if rows = append(rows, fmt.Sprintf("%s:%d:%s", label, number, excerpt(line, at))); len(rows) > s.enough {
-			break
+		if matches.rows = append(matches.rows, row); len(matches.rows) > s.offset {
+			matches.bytes += len(row)
+		}
+		if s.filesOnly || matches.isEnough() {
+			return
 		}
 	}
-	return rows
 }
 
 // find returns where the first match in a line starts, or -1.

@@ -29,7 +29,7 @@ func BenchmarkGrep(b *testing.B) {
 			p.git("add", ".")
 		}
 		a := p.agent()
-		for _, search := range [][2]string{{"literal", "rendezvous"}, {"any case", "(?i)RENDEZVOUS"}, {"regexp", `rendez\w+ \d+`}, {"no literal", `\d{4}`}} {
+		for _, search := range [][2]string{{"literal", "rendezvous"}, {"any case", "(?i)RENDEZVOUS"}, {"regexp", `rendez\w+ \d+`}, {"no literal", `\w{10}`}} {
 			b.Run(where+"/"+search[0]+"/Grep", func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {

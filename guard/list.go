@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/diff"
@@ -17,6 +18,7 @@ type walk struct {
 	ctx     context.Context
 	guard   *Guard
 	ignored func(path string, isDir bool) bool
+	renamed []string // secrets
 	start   *place
 	entries []fs.DirEntry // of start.dir, or only the file that start names
 }
@@ -27,7 +29,7 @@ func (v *view) walk(ctx context.Context, given string) (*walk, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &walk{ctx: ctx, guard: v.guard, start: at, entries: []fs.DirEntry{at.entry}}
+	w := &walk{ctx: ctx, guard: v.guard, renamed: v.renamedSecrets(), start: at, entries: []fs.DirEntry{at.entry}}
 	if at.missing > 0 {
 		err = errMissing
 	} else if at.entry == nil {
@@ -52,7 +54,8 @@ func (w *walk) top() string {
 }
 
 func (w *walk) shows(name string, entry fs.DirEntry) bool {
-	return (entry.IsDir() || entry.Type().IsRegular()) && w.guard.withheld(name) == nil && !w.ignored(name, entry.IsDir())
+	return (entry.IsDir() || entry.Type().IsRegular()) && w.guard.withheld(name) == nil &&
+		!slices.Contains(w.renamed, name) && !w.ignored(name, entry.IsDir())
 }
 
 // visitor is given the paths of one folder's files, and reports whether to go on.

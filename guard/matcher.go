@@ -54,6 +54,12 @@ func required(re *syntax.Regexp) (literals []literal) {
 		return requiredText(string(re.Rune), re.Flags&syntax.FoldCase != 0)
 	case syntax.OpCapture, syntax.OpPlus:
 		return required(re.Sub[0])
+	case syntax.OpRepeat:
+		if re.Min > 0 {
+			return required(re.Sub[0])
+		}
+	case syntax.OpCharClass:
+		return requiredClass(re.Rune)
 	case syntax.OpConcat:
 		for _, sub := range re.Sub {
 			if others := required(sub); shortest(others) > shortest(literals) {
@@ -81,6 +87,17 @@ func requiredText(text string, folded bool) []literal {
 		return nil
 	}
 	return []literal{{text, folded}}
+}
+
+func requiredClass(ranges []rune) (literals []literal) {
+	for pair := range slices.Chunk(ranges, 2) {
+		for r := pair[0]; r <= pair[1]; r++ {
+			if literals = append(literals, literal{text: string(r)}); len(literals) > maxLiterals {
+				return nil
+			}
+		}
+	}
+	return literals
 }
 
 func shortest(literals []literal) int {

@@ -23,6 +23,7 @@ var (
 	errNoChange  = errors.New("already has this text, so there is nothing to write")
 	errNotText   = errors.New("this would make it binary or change its encoding; write plain text")
 	errOverLimit = fmt.Errorf("this would take it past %d MiB; write less", maxFile>>20)
+	errLocked    = errors.New("is read-only on disk; describe the change in your reply")
 	errBadName   = errors.New("a new file's name cannot hold control characters; choose a plain one")
 )
 
@@ -51,6 +52,9 @@ func (t *Turn) target(ctx context.Context, given string, mayCreate bool) (*targe
 	if err := t.guard.protected(ctx, at.path); err != nil {
 		return nil, about(at.path, err)
 	}
+	if at.isLocked() {
+		return nil, about(at.path, errLocked)
+	}
 	if at.missing == 0 || !mayCreate {
 		doc, err := t.guard.load(at)
 		return &target{document: doc, path: at.path}, err
@@ -62,6 +66,15 @@ func (t *Turn) target(ctx context.Context, given string, mayCreate bool) (*targe
 		return nil, about(given, errors.New("names a folder; give the path of a file"))
 	}
 	return &target{document: &document{}, path: at.path, newFolders: at.missing - 1}, nil
+}
+
+// isLocked respects a mode that a rename would get around.
+func (at *place) isLocked() bool {
+	if at.entry == nil {
+		return false
+	}
+	info, err := at.entry.Info()
+	return err == nil && info.Mode()&0o222 == 0
 }
 
 func (t *Turn) planEdit(ctx context.Context, args arguments) (*plan, error) {

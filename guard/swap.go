@@ -17,7 +17,6 @@ import (
 
 var (
 	errBusy     = errors.New("another program has it open for writing, so nothing was written; try once more, or describe the change in your reply")
-	errLocked   = errors.New("is read-only on disk; describe the change in your reply")
 	errStranded = errors.New("a save that came in the instant of the write could not be put back yet")
 )
 
@@ -66,9 +65,6 @@ func (s *swap) copyMetadata(temp *os.File) error {
 	info, err := old.Stat()
 	if err != nil {
 		return err
-	}
-	if info.Mode().Perm()&0o222 == 0 && s.Kind == store.AgentWrite {
-		return errLocked
 	}
 	copyOwnership(old, temp)
 	if now, err := temp.Stat(); err == nil && now.Mode() == info.Mode() {

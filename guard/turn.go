@@ -20,7 +20,8 @@ type TurnOptions struct {
 	Changes  []change.Change // what Diff serves
 	Files    fs.FS           // a commit's tree, which makes the turn read-only; nil for the folder
 	ReadOnly bool
-	Hold     func() string // why writes must wait, or ""; may be nil
+	Skipped  func() []change.Skip // what the source of the changes leaves out; may be nil
+	Hold     func() string        // why writes must wait, or ""; may be nil
 }
 
 // Turn serves the tools of one message. It is a tool.Box.
@@ -43,7 +44,7 @@ type Turn struct {
 // Turn decides which tools a message comes with.
 func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 	t := &Turn{
-		guard: g, opts: opts, view: newView(g, opts.Files),
+		guard: g, opts: opts, view: newView(g, opts),
 		allowed: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{},
 	}
 	var err error
@@ -57,6 +58,15 @@ func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 		}
 	}
 	return t, nil
+}
+
+// Listed notes that the message only names a changed file, so that the agent has not seen it.
+func (t *Turn) Listed(path string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if seen, known := t.seen[path]; known {
+		t.seen[path] = sighting{hash: seen.hash}
+	}
 }
 
 // policyNow reads the policy afresh, and narrows it to what this turn can do.

@@ -139,7 +139,7 @@ func reverted(w store.Write, current *change.Version) (*change.Version, error) {
 
 // currentVersion is nil for a file that is gone.
 func currentVersion(w store.Write) (version *change.Version, err error) {
-	if isAway(w.Root) && w.Before != nil {
+	if isAway(w) {
 		return nil, fmt.Errorf("its folder %s is gone or empty", w.Root)
 	}
 	dir, err := openParent(w, false)

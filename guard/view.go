@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 )
 
@@ -25,16 +26,35 @@ var (
 
 // view is what the agent may read of the folder, or of a commit's tree.
 type view struct {
-	guard    *Guard
-	openRoot func() (folder, error)
+	guard   *Guard
+	tree    treeFolder // unused when it has no files
+	skipped func() []change.Skip
 }
 
-func newView(g *Guard, tree fs.FS) *view {
-	if tree != nil {
-		root := treeFolder{mu: new(sync.Mutex), files: tree, path: "."}
-		return &view{g, func() (folder, error) { return root, nil }}
+func newView(g *Guard, opts TurnOptions) *view {
+	return &view{g, treeFolder{mu: new(sync.Mutex), files: opts.Files, path: "."}, opts.Skipped}
+}
+
+func (v *view) openRoot() (folder, error) {
+	if v.tree.files != nil {
+		return v.tree, nil
 	}
-	return &view{g, func() (folder, error) { return openRoot(g.opts.Root) }}
+	return openRoot(v.guard.opts.Root)
+}
+
+// renamedSecrets lists the secret files that their names no longer give away.
+func (v *view) renamedSecrets() (paths []string) {
+	if v.skipped == nil {
+		return nil
+	}
+	v.tree.mu.Lock() // a commit's skips come from the same repository as its tree
+	defer v.tree.mu.Unlock()
+	for _, skip := range v.skipped() {
+		if strings.HasPrefix(skip.Reason, "renamed from a secret") && !v.guard.opts.Config.Secrets.Allow.Match(skip.Path) {
+			paths = append(paths, skip.Path)
+		}
+	}
+	return paths
 }
 
 // place is a path that the rules allow. Its user closes dir.
@@ -74,6 +94,9 @@ func (v *view) check(ctx context.Context, name string) error {
 	}
 	if err := v.guard.withheld(name); err != nil {
 		return err
+	}
+	if slices.Contains(v.renamedSecrets(), name) {
+		return errSecret
 	}
 	ignored, err := v.guard.opts.Selection.Ignored(ctx, []string{name})
 	if err == nil && ignored[0] {

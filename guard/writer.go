@@ -74,13 +74,17 @@ func (w writer) recover() error {
 
 func (w writer) settle(write store.Write) error {
 	dir, err := openParent(write, false)
-	if err != nil {
-		if write.Stage == store.Staged && isAway(write.Root) {
-			return nil
-		}
-		return w.end(write, write.Stage == store.Done)
+	if err == nil {
+		defer dir.close()
 	}
-	defer dir.close()
+	switch {
+	case isAway(write):
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return w.end(write, write.Stage == store.Done)
+	case err != nil:
+		return nil //nolint:nilerr // it may come back, too
+	}
 	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
 	happened := write.Stage == store.Done
 	if write.Stage == store.Staged {
@@ -91,15 +95,15 @@ func (w writer) settle(write store.Write) error {
 	return w.finish(&s, happened)
 }
 
-// isAway reports a root that is missing, or an empty mount point.
-func isAway(root string) bool {
-	dir, err := openRoot(root)
+// isAway reports a root that is missing, or is an empty mount point where the write's file should be.
+func isAway(write store.Write) bool {
+	dir, err := openRoot(write.Root)
 	if err != nil {
 		return true
 	}
 	defer dir.close()
 	entries, _ := dir.entries()
-	return len(entries) == 0
+	return len(entries) == 0 && write.Before != nil && write.After != nil
 }
 
 // finish records the outcome before it removes the temporary file, which is the evidence.

@@ -44,8 +44,7 @@ func (l *loop) takeCommits(ctx context.Context) (waiting bool, err error) {
 }
 
 func (l *loop) takeCommit(ctx context.Context, entry hooks.Entry) error {
-	filter := gitwatch.Filter{Selects: l.selection.Selects, Secret: l.selection.IsSecret, MaxFileSize: l.project.Config.MaxFileSizeBytes}
-	d, err := hooks.Resolve(ctx, l.source, entry, filter, l.store.PatchCommit)
+	d, err := hooks.Resolve(ctx, l.source, entry, l.commitFilter(), l.store.PatchCommit)
 	if err != nil {
 		return err
 	}
@@ -64,4 +63,8 @@ func (l *loop) takeCommit(ctx context.Context, entry hooks.Entry) error {
 		note := strings.TrimSpace(d.Header) + "\n" + deliver.DescribeSkipped(d.Skipped)
 		return deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Commit, Commit: d.Commit, Note: note, Changes: d.Changes})
 	})
+}
+
+func (l *loop) commitFilter() gitwatch.Filter {
+	return gitwatch.Filter{Selects: l.selection.Selects, Secret: l.selection.IsSecret, MaxFileSize: l.project.Config.MaxFileSizeBytes}
 }

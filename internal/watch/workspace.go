@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"hypervigilant/deliver"
 	"hypervigilant/gitwatch"
 	"hypervigilant/guard"
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
@@ -21,6 +23,11 @@ func (l *loop) workspace(ctx context.Context, p *store.Parcel) (deliver.Workspac
 		return l.commitWorkspace(ctx, p.Commit)
 	}
 	w := deliver.Workspace{Guard: l.guard, Hold: l.gitHold}
+	if p.Trigger == store.Commit {
+		w.Skipped = l.skippedIn(ctx, p.Commit)
+	} else if l.tree != nil {
+		w.Skipped = func() []change.Skip { return l.tree.Summary().Skipped }
+	}
 	if l.worktree != nil && l.project.Config.Worktree.AutoCommit {
 		w.Finished = func(turn *store.Turn, p *store.Parcel) { l.commitTurn(context.WithoutCancel(ctx), turn, p) }
 	}
@@ -28,9 +35,20 @@ func (l *loop) workspace(ctx context.Context, p *store.Parcel) (deliver.Workspac
 }
 
 func (l *loop) commitWorkspace(ctx context.Context, commit string) (w deliver.Workspace, err error) {
-	w = deliver.Workspace{Guard: l.guard}
+	w = deliver.Workspace{Guard: l.guard, Skipped: l.skippedIn(ctx, commit)}
 	w.Files, err = l.source.Tree(ctx, commit)
 	return w, err
+}
+
+// skippedIn reads a commit again only if a tool is used.
+func (l *loop) skippedIn(ctx context.Context, commit string) func() []change.Skip {
+	return sync.OnceValue(func() []change.Skip {
+		d, err := l.source.Commit(ctx, commit, l.commitFilter())
+		if err != nil {
+			return nil // its tree cannot be read either
+		}
+		return d.Skipped
+	})
 }
 
 // moveWorktree puts the agent's branch on a commit, and reports whether the agent may fix it there.
