@@ -157,7 +157,7 @@ func (c hooksStatusCmd) printQueue(app *App, hooked *hooks.Project) error {
 		err = hooked.CheckPin(p.Config)
 	}
 	if err != nil {
-		app.Term.Printf("Commits wait: %s\n", hooks.Reason(err))
+		app.Term.Printf("%s\n", hooks.Waiting(hooks.Reason(err)))
 	} else if notice := hooked.Notice(); notice != "" {
 		app.Term.Printf("%s\n", notice)
 	}

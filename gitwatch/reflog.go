@@ -32,7 +32,11 @@ func (r *Repo) Writing() bool {
 		return within(lock, time.Second) || lock.Size() == 0 && within(lock, abandoned)
 	}
 	index, err := os.Lstat(filepath.Join(r.GitDir, "index"))
-	return err == nil && within(index, settling)
+	if err != nil || !within(index, settling) {
+		return false
+	}
+	_, moved := r.stamp()
+	return moved.Before(index.ModTime())
 }
 
 // step is one entry of HEAD's reflog.
@@ -74,8 +78,9 @@ func (r *Repo) steps(ctx context.Context, n int) ([]step, error) {
 	return steps, err
 }
 
-// stepsSince returns the entries after the one with mark, oldest first.
-func (r *Repo) stepsSince(ctx context.Context, mark string) (steps []step, err error) {
+// stepsSince returns the entries after cursor, oldest first.
+func (r *Repo) stepsSince(ctx context.Context, cursor string) (steps []step, err error) {
+	_, mark, _ := strings.Cut(cursor, " ")
 	for _, n := range []int{16, maxSteps} {
 		if steps, err = r.steps(ctx, n); err != nil {
 			return nil, err
@@ -89,19 +94,25 @@ func (r *Repo) stepsSince(ctx context.Context, mark string) (steps []step, err e
 	return steps, nil
 }
 
-// stamp changes whenever the reflog does, under either ref format.
-func (r *Repo) stamp() (stamp string) {
+// stamp changes whenever the reflog does, under either ref format. It also says when that was.
+func (r *Repo) stamp() (stamp string, changed time.Time) {
 	for _, name := range []string{"logs/HEAD", "reftable/tables.list"} {
 		if info, err := os.Lstat(filepath.Join(r.GitDir, name)); err == nil {
-			stamp += fmt.Sprintf("%d.%d;", info.Size(), info.ModTime().UnixNano())
+			return fmt.Sprintf("%d.%d ", info.Size(), info.ModTime().UnixNano()), info.ModTime()
 		}
 	}
+	return " ", time.Time{}
+}
+
+// Now is a cursor that is good only for Moved. It runs no process.
+func (r *Repo) Now() string {
+	stamp, _ := r.stamp()
 	return stamp
 }
 
 // Cursor marks how far HEAD has come, for a later Sort.
 func (r *Repo) Cursor(ctx context.Context) (string, error) {
-	cursor := r.stamp() + " "
+	cursor := r.Now()
 	steps, err := r.steps(ctx, 1)
 	if len(steps) > 0 {
 		cursor += steps[0].mark
@@ -110,4 +121,13 @@ func (r *Repo) Cursor(ctx context.Context) (string, error) {
 }
 
 // Moved reports whether HEAD may have moved since cursor. It runs no process.
-func (r *Repo) Moved(cursor string) bool { return !strings.HasPrefix(cursor, r.stamp()+" ") }
+func (r *Repo) Moved(cursor string) bool { return !strings.HasPrefix(cursor, r.Now()) }
+
+// Rewrote reports whether git may have written files since cursor. A commit writes none.
+func (r *Repo) Rewrote(ctx context.Context, cursor string) (bool, error) {
+	if cursor == "" || !r.Moved(cursor) {
+		return false, nil
+	}
+	steps, err := r.stepsSince(ctx, cursor)
+	return slices.ContainsFunc(steps, step.movesFiles), err
+}

@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/git"
 )
 
 // Sort separates the changes that git made since cursor from the person's own, and
-// sums the former up. When in doubt, a change is the person's. Changes must hold
+// sums the former up, unless they come from our own moves of a worktree.
+// When in doubt, a change is the person's. Changes must hold
 // everything that differs, or what is left over will look like the person's next time.
 func (r *Repo) Sort(ctx context.Context, cursor string, changes []change.Change) (own, byGit []change.Change, summary, next string, err error) {
 	if !r.Moved(cursor) {
@@ -24,8 +26,7 @@ func (r *Repo) Sort(ctx context.Context, cursor string, changes []change.Change)
 	if next, err = r.Cursor(ctx); err != nil || cursor == "" || len(changes) == 0 {
 		return changes, nil, "", next, err
 	}
-	_, mark, _ := strings.Cut(cursor, " ")
-	steps, err := r.stepsSince(ctx, mark)
+	steps, err := r.stepsSince(ctx, cursor)
 	if err != nil || !slices.ContainsFunc(steps, step.movesFiles) {
 		return changes, nil, "", next, err
 	}
@@ -41,7 +42,7 @@ func (r *Repo) Sort(ctx context.Context, cursor string, changes []change.Change)
 			own = append(own, c)
 		}
 	}
-	if len(byGit) > 0 {
+	if len(byGit) > 0 && len(h.subjects) > 0 {
 		summary = fmt.Sprintf("Git itself changed files (%s), so there is no diff: %s", h.moves(), Summarize(paths))
 	}
 	return own, byGit, summary, next, nil
@@ -90,7 +91,9 @@ func (h *history) add(ctx context.Context, s step) error {
 	if !s.movesFiles() {
 		return nil
 	}
-	h.subjects = append(h.subjects, s.subject)
+	if !strings.HasPrefix(s.subject, git.ReflogAction) {
+		h.subjects = append(h.subjects, s.subject)
+	}
 	if strings.HasPrefix(s.subject, "reset:") {
 		h.reset = s.time
 	}

@@ -12,13 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/ui"
 )
 
 // Names below a git folder. The hook script knows them too.
@@ -29,6 +27,7 @@ const (
 	noticeFile  = "notice"
 	logFile     = "worker.log"
 	pinFile     = "pin.json"
+	lockFile    = "worker.lock"
 )
 
 // Project is one configuration's place in one checkout, installed or not.
@@ -92,25 +91,6 @@ func (p *Project) Installed() bool { return exists(filepath.Join(p.dir, projectF
 
 // Log is the file that the worker's output goes to.
 func (p *Project) Log() string { return filepath.Join(p.dir, logFile) }
-
-// Notice is the line that the hook prints after a commit, or "".
-func (p *Project) Notice() string {
-	text, _ := os.ReadFile(filepath.Join(p.dir, noticeFile))
-	return strings.TrimSpace(string(text))
-}
-
-// SetNotice changes that line. It does nothing unless the hooks are installed.
-func (p *Project) SetNotice(text string) error {
-	text = strings.TrimSpace(ui.Escape(text))
-	if text == p.Notice() || !p.Installed() {
-		return nil
-	}
-	path := filepath.Join(p.dir, noticeFile)
-	if text == "" {
-		return ignoreMissing(os.Remove(path))
-	}
-	return replace(path, text+"\n", 0o600)
-}
 
 func ignoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

@@ -2,12 +2,11 @@ package hooks
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
-	"strings"
+	"path/filepath"
 
-	"hypervigilant/internal/problem"
+	"github.com/gofrs/flock"
 )
 
 // maxLog is the size at which the worker's log starts over.
@@ -39,7 +38,9 @@ func (p *Project) BecomeWorker() {
 	}
 }
 
-// Reason puts a failure and its cure on one line.
-func Reason(err error) string {
-	return strings.Join(strings.Fields(fmt.Sprintf("%.300s. %s", strings.TrimSuffix(err.Error(), "."), problem.Cure(err))), " ")
+// TryLock makes this process the project's one worker, unless there is one.
+func (p *Project) TryLock() (unlock func(), ok bool, err error) {
+	lock := flock.New(filepath.Join(p.dir, lockFile))
+	ok, err = lock.TryLock()
+	return func() { _ = lock.Unlock() }, ok, ignoreMissing(err)
 }

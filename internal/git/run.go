@@ -21,6 +21,9 @@ const SkipVariable = "HYPERVIGILANT_SKIP"
 // AgentTrailer ends the message of each commit that we make, so that our hooks know it after any rebase.
 const AgentTrailer = "Generated-by: Hypervigilant"
 
+// ReflogAction starts the reflog's entries for our own moves of the worktree.
+const ReflogAction = "hypervigilant"
+
 // ErrNoGit means that the git program is not installed.
 var ErrNoGit = problem.Setup("Install git, or add its folder to PATH.", "the git program was not found")
 

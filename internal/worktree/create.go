@@ -37,9 +37,12 @@ func EnsureAt(ctx context.Context, st *store.Store, cfg *config.Config, root, co
 		return nil, err
 	}
 	if commit == "" {
-		if commit, err = cleanHead(ctx, source, cfg); err != nil {
-			return nil, err
-		}
+		commit, err = cleanHead(ctx, source, cfg)
+	} else {
+		commit, err = git.Line(ctx, source.Top, "rev-parse", "--verify", commit+"^{commit}")
+	}
+	if err != nil {
+		return nil, err
 	}
 	if cfg.Worktree.AutoCommit {
 		if _, err := identity(ctx, source.Top); err != nil {

@@ -115,8 +115,11 @@ func (w *Worktree) replay(ctx context.Context, own []Own, commit string) error {
 	if len(own) > 0 {
 		upstream = own[0].Hash + "^"
 	}
-	_, err := git.Run(ctx, w.Top, "-c", "rerere.enabled=false", "rebase", "--quiet", "--merge", "--empty=drop",
-		"--no-autosquash", "--no-autostash", "--no-update-refs", "--no-fork-point", "--onto", commit, upstream)
+	start, err := git.Line(ctx, w.Top, "rev-parse", "--verify", upstream)
+	if err == nil && start != commit {
+		err = w.rebase(ctx, "--quiet", "--merge", "--empty=drop", "--no-autosquash", "--no-autostash",
+			"--no-update-refs", "--no-fork-point", "--onto", commit, start)
+	}
 	if err == nil {
 		w.Base = commit
 		return w.save()
@@ -128,10 +131,17 @@ func (w *Worktree) replay(ctx context.Context, own []Own, commit string) error {
 		err = fmt.Errorf("cannot move branch %s: %w", w.Branch, err)
 	}
 	if repo, findErr := git.Find(w.Top); findErr == nil && repo.Operation() != "" {
-		if _, abortErr := git.Run(ctx, w.Top, "rebase", "--abort"); abortErr != nil {
+		if abortErr := w.rebase(ctx, "--abort"); abortErr != nil {
 			return errors.Join(err, abortErr)
 		}
 	}
+	return err
+}
+
+func (w *Worktree) rebase(ctx context.Context, args ...string) error {
+	cmd := git.Command(ctx, w.Top, append([]string{"-c", "rerere.enabled=false", "rebase"}, args...)...)
+	cmd.Env = append(cmd.Env, "GIT_REFLOG_ACTION="+git.ReflogAction)
+	_, err := git.Output(cmd)
 	return err
 }
 

@@ -1,0 +1,38 @@
+package hooks
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/ui"
+)
+
+// Notice is the line that the hook prints after a commit, or "".
+func (p *Project) Notice() string {
+	text, _ := os.ReadFile(filepath.Join(p.dir, noticeFile))
+	return strings.TrimSpace(string(text))
+}
+
+// SetNotice changes that line. It does nothing unless the hooks are installed.
+func (p *Project) SetNotice(text string) error {
+	text = strings.TrimSpace(ui.Escape(text))
+	if text == p.Notice() || !p.Installed() {
+		return nil
+	}
+	path := filepath.Join(p.dir, noticeFile)
+	if text == "" {
+		return ignoreMissing(os.Remove(path))
+	}
+	return replace(path, text+"\n", 0o600)
+}
+
+// Waiting is the notice for commits that cannot be delivered.
+func Waiting(reason string) string { return "commits are waiting: " + reason }
+
+// Reason puts a failure and its cure on one line.
+func Reason(err error) string {
+	return strings.Join(strings.Fields(fmt.Sprintf("%.300s. %s", strings.TrimSuffix(err.Error(), "."), problem.Cure(err))), " ")
+}
