@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"hypervigilant/internal/netdrive"
 	"hypervigilant/internal/runtime"
 	"hypervigilant/internal/standin"
 )
@@ -29,6 +30,7 @@ type world struct {
 	rig        *standin.Rig // the suite's, until the script asks for its own
 	proxy      *standin.Proxy
 	processes  map[string]*process
+	drives     map[string]*netdrive.Drive // by mount point
 }
 
 func newWorld(env *testscript.Env) error {
@@ -37,7 +39,8 @@ func newWorld(env *testscript.Env) error {
 	if err != nil {
 		return err
 	}
-	w := &world{work: env.WorkDir, home: home, backend: "remote", rig: suite.rig, processes: map[string]*process{}}
+	w := &world{work: env.WorkDir, home: home, backend: "remote", rig: suite.rig, processes: map[string]*process{},
+		drives: map[string]*netdrive.Drive{}}
 	agent, err := w.createAgent()
 	if err != nil {
 		return err

@@ -65,13 +65,13 @@ func Inspect(ctx context.Context, p *project.Project, events event.Sink) (*Statu
 		AgentID: cfg.AgentID, Backend: cfg.Connection.Backend, Model: cfg.Model, Routing: cfg.Routing, TokensPerDay: cfg.Limits.TokensPerDay,
 		Watcher: store.Owner(p.StateDir), Worker: store.Locked(p.StateDir, store.WorkerLock), Routes: []store.Conversation{}, Waiting: []Waiting{}}
 	return s, run(ctx, p, Options{DryRun: true, Events: events}, (*loop).openToInspect, func(l *loop) error {
-		if err := l.enterWorktree(ctx); err != nil {
+		if err := l.inspectWorktree(ctx, s); err != nil {
 			return err
 		}
 		if err := l.inspectFiles(ctx, s); err != nil {
 			return err
 		}
-		return errors.Join(l.inspectOutbox(s), l.inspectState(s), l.inspectGit(ctx, s))
+		return errors.Join(l.inspectOutbox(s), l.inspectState(s), l.inspectGit(s))
 	})
 }
 
@@ -139,7 +139,7 @@ func (l *loop) inspectState(s *Status) error {
 	return errors.Join(errPolicy, errTokens, errLast, errFindings, errRoutes)
 }
 
-func (l *loop) inspectGit(ctx context.Context, s *Status) error {
+func (l *loop) inspectGit(s *Status) error {
 	s.Hold = l.gitHold()
 	if l.queue != nil && l.queue.Installed() {
 		entries, err := l.queue.Pending()
@@ -148,6 +148,11 @@ func (l *loop) inspectGit(ctx context.Context, s *Status) error {
 		}
 		s.QueuedCommits, s.WorkerLog = hooks.Count(entries), l.queue.Log()
 	}
+	return nil
+}
+
+// inspectWorktree also moves the loop into the worktree, where that is the watched folder.
+func (l *loop) inspectWorktree(ctx context.Context, s *Status) error {
 	w, err := worktree.Current(l.store)
 	if errors.Is(err, worktree.ErrNone) {
 		return nil
@@ -155,8 +160,12 @@ func (l *loop) inspectGit(ctx context.Context, s *Status) error {
 		return err
 	}
 	status, err := w.Status(ctx)
-	s.Worktree = &status
-	return err
+	if s.Worktree = &status; status.Missing {
+		return nil // its repository may be gone too, which is no reason to say nothing
+	} else if err != nil {
+		return err
+	}
+	return l.enterWorktree(ctx)
 }
 
 // undelivered is what happened to each path since all its routes last heard of it.
