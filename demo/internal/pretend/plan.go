@@ -1,0 +1,75 @@
+package pretend
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/finding"
+	"hypervigilant/internal/standin"
+)
+
+// Action is one tool call of a turn.
+type Action struct {
+	Call    standin.Step
+	Success string // what its result starts with if it took effect
+	Done    string // what the reply then says of it
+}
+
+// Edit replaces text in a file.
+func Edit(path, old, replacement, done string) Action {
+	return Action{standin.Use("Edit", map[string]string{"file_path": path, "old_string": old, "new_string": replacement}), "Changed", done}
+}
+
+// Report raises a finding at a line.
+func Report(at Line, severity, message, done string) Action {
+	arguments := map[string]any{"path": at.Path, "line": at.Number, "severity": severity, "message": message}
+	return Action{standin.Use(finding.ReportTool, arguments), "Recorded", done}
+}
+
+// Act makes the next of a turn's calls. After the last, or one that is refused, it replies with what was done.
+func Act(r standin.Request, opening string, actions []Action, otherwise string) standin.Step {
+	results, reply := r.Results(), []string{opening}
+	for i, action := range actions {
+		if i == len(results) {
+			return action.Call
+		}
+		if !strings.HasPrefix(results[i], action.Success) {
+			reply = append(reply, action.Call.Calls[0].Name+" was refused, so I stopped.")
+			break
+		}
+		reply = append(reply, action.Done)
+	}
+	if len(actions) == 0 {
+		reply = append(reply, otherwise)
+	}
+	return Say(slices.DeleteFunc(reply, func(sentence string) bool { return sentence == "" })...)
+}
+
+var (
+	word      = regexp.MustCompile(`\pL+`)
+	spellings = map[string]string{"teh": "the", "recieve": "receive", "wich": "which", "adn": "and"} //nolint:misspell // they are meant
+)
+
+// Respell corrects the few misspellings that the stand-in knows, and names them.
+func Respell(text string) (corrected string, fixes []string) {
+	corrected = word.ReplaceAllStringFunc(text, func(found string) string {
+		right, wrong := spellings[found]
+		if !wrong {
+			return found
+		}
+		fixes = append(fixes, fmt.Sprintf("%q to %q", found, right))
+		return right
+	})
+	return corrected, fixes
+}
+
+// Proofread is the edit that a line needs, if any.
+func Proofread(line Line) []Action {
+	corrected, fixes := Respell(line.Text)
+	if fixes == nil {
+		return nil
+	}
+	return []Action{Edit(line.Path, line.Text, corrected, "I changed "+strings.Join(fixes, " and ")+".")}
+}
