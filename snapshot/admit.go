@@ -35,7 +35,7 @@ func (p *pass) admit(l listing, isIgnored []bool) {
 			files = append(files, f)
 		}
 	}
-	p.next = p.appendVisits(p.next, visit{folder: d, files: files})
+	p.next = p.appendVisits(p.next, visit{folder: d, files: append(files, l.known...)})
 	if d.oldUntil != 0 {
 		p.unsaved.note(folderKey(d))
 	}

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	maxHot        = 24 // files
-	maxWarm       = 6  // files that stay hot when nobody is working, and folders whose other files are hot too
-	maxNeighbours = 48 // in each of those folders
+	maxHot       = 24   // files
+	maxWarm      = 6    // files that stay hot when nobody is working, and folders whose other files are hot too
+	maxHotFolder = 2000 // files; listing more would hold up the hot ones
 )
 
 // hotSet is where the next save is most likely.
@@ -77,16 +77,19 @@ func (t *Tree) hotVisits(working bool) []visit {
 	if !working {
 		files = files[:min(len(files), maxWarm)]
 	}
-	// Opening is for files that may be read.
+	// A network drive's hot files are opened, which these must not be.
 	files = slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.state == skipped || f.withheld() })
 	h.visits, h.plan, h.working = t.visitsTo(files, t.tuning.hotDepth), t.plan, working
 	var folders []*folder
 	for _, f := range files {
 		if d := f.folder; len(folders) < maxWarm && !slices.Contains(folders, d) {
 			folders = append(folders, d)
-			v := visit{folder: d, check: listIfChanged}
+			v := visit{folder: d}
+			if len(d.files) <= maxHotFolder {
+				v.check = listIfChanged
+			}
 			if working {
-				v.files = d.fileList()[:min(len(d.files), maxNeighbours)]
+				v.files = d.fileList()[:min(len(d.files), t.tuning.neighbours)]
 			}
 			h.visits = append(h.visits, v)
 		}

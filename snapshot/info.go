@@ -50,7 +50,7 @@ func (i *info) tick(network bool) time.Duration {
 // recent reports a write within a tick of now, if the drive's clock agrees with ours.
 func (i *info) recent(now time.Time, network bool) bool {
 	near := func(then int64) bool { return now.Sub(time.Unix(0, then)).Abs() < i.tick(network) }
-	return near(i.mtime) || near(i.ctime)
+	return near(i.mtime) || !network && near(i.ctime)
 }
 
 func digest(values ...uint64) uint64 {

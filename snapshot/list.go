@@ -11,6 +11,7 @@ type listing struct {
 	ticket    uint64
 	stamp     uint64
 	newcomers []newcomer
+	known     []*file // to be checked after them
 }
 
 type newcomer struct {
@@ -50,7 +51,7 @@ func (p *pass) listFolder(d *folder, thenAllFiles bool) bool {
 		p.setMount(d, d.mount || mounted)
 		unknown = p.compareListing(l, entries)
 		if thenAllFiles {
-			p.next = p.appendVisits(p.next, visit{folder: d, files: d.fileList()})
+			l.known = d.fileList()
 		}
 	})
 	l.newcomers = p.selectAmong(d, unknown)

@@ -55,7 +55,7 @@ func (t *Tree) pollHot(ctx context.Context) time.Duration {
 	case idle < workingFor:
 		return t.tuning.hotPeriod
 	case idle < nearbyFor:
-		return 10 * t.tuning.hotPeriod
+		return 20 * t.tuning.hotPeriod
 	}
 	return 80 * t.tuning.hotPeriod
 }
@@ -91,6 +91,9 @@ func (t *Tree) pollEverything(ctx context.Context) time.Duration {
 		t.report(troubleLooking, err)
 		t.report(troubleStore, t.saveIfUrgent())
 		t.releaseHeld()
+	}
+	if t.sinceLastSave() < workingFor {
+		return t.opts.Interval / 2
 	}
 	return t.opts.Interval
 }

@@ -64,11 +64,11 @@ func TestOnlyTheFinalTextCounts(t *testing.T) {
 func TestEditWithRestoredTime(t *testing.T) {
 	bothWays(t, func(t *testing.T, next func(*project)) {
 		p := newProject(t)
-		p.write("a.md", "cat")
+		p.write("pet.md", "cat")
 		time.Sleep(2 * fineTick) // so that the stamp is trusted
-		p.start().writeUnseen("a.md", "dog")
+		p.start().writeUnseen("pet.md", "dog")
 		next(p)
-		p.expect("change a.md")
+		p.expect("change pet.md")
 	})
 }
 
@@ -78,7 +78,6 @@ func TestEditThatLeavesTheStamp(t *testing.T) {
 		p := newProject(t)
 		p.options.Network = true
 		p.writeOld("a.md", "cat")
-		time.Sleep(coarseTick)
 		return p.start()
 	}
 	t.Run("rolling rehash", func(t *testing.T) {

@@ -30,7 +30,7 @@ type Options struct {
 	Selection     *selection.Selection
 	MaxFileSize   int64
 	Network       bool          // the root is on a network drive
-	Interval      time.Duration // from one full sweep to the next; 0 is a second
+	Interval      time.Duration // from one full sweep to the next, and half while someone works; 0 is a second
 	MaxCPUPercent float64       // of one core, for full sweeps; 0 chooses by drive
 	ReadOnly      bool          // write nothing: there is no baseline, and Advance moves only what is in memory
 	Events        event.Sink    // receives warnings; may be nil

@@ -25,6 +25,7 @@ type tuning struct {
 	burstWidth   int // visits at once while a caller waits
 	sweepWidth   int // visits at once in the background sweep
 	laneWidth    int // visits at once in each other lane
+	neighbours   int // files that are hot for sharing a folder with one
 	hotDepth     depth
 	hotPeriod    time.Duration
 	folderPeriod time.Duration
@@ -35,13 +36,14 @@ type tuning struct {
 func tuningFor(network bool) tuning {
 	if network {
 		return tuning{
-			cpuPercent: 6, visitSize: 32, burstWidth: 32, sweepWidth: 20, laneWidth: 4, hotDepth: byOpening,
+			cpuPercent: 6, visitSize: 32, burstWidth: 32, sweepWidth: 20, laneWidth: 4, neighbours: 12, hotDepth: byOpening,
 			hotPeriod: 100 * time.Millisecond, folderPeriod: 500 * time.Millisecond, rehashPeriod: 5 * time.Second,
 			saveGap: 200 * time.Millisecond,
 		}
 	}
 	return tuning{
-		cpuPercent: 2, visitSize: 256, burstWidth: min(runtime.GOMAXPROCS(0)+1, 8), sweepWidth: 1, laneWidth: 1, hotDepth: byMetadata,
+		cpuPercent: 2, visitSize: 256, burstWidth: min(runtime.GOMAXPROCS(0)+1, 8), sweepWidth: 1, laneWidth: 1,
+		neighbours: 48, hotDepth: byMetadata,
 		hotPeriod: 25 * time.Millisecond, folderPeriod: 150 * time.Millisecond, rehashPeriod: 30 * time.Second,
 		saveGap: 60 * time.Millisecond,
 	}
