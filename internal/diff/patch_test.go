@@ -16,6 +16,8 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/glob"
+	"hypervigilant/internal/secret"
 )
 
 func TestMain(m *testing.M) {
@@ -72,7 +74,7 @@ func TestSplitStepsAddUp(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c := edited(texts().Draw(t, "before"), texts().Draw(t, "after"))
 		at := c.Old
-		for step := range diff.Split(c, rapid.IntRange(1, 300).Draw(t, "size")) {
+		for step := range diff.Split(c, rapid.IntRange(1, 300).Draw(t, "size"), nil) {
 			if !change.Same(step.Old, at) {
 				t.Fatalf("a step starts from %q, not %q", step.Old.Text, at.Text)
 			}
@@ -86,7 +88,7 @@ func TestSplitStepsAddUp(t *testing.T) {
 
 func TestSplitKeepsSizeAndLineNumbers(t *testing.T) {
 	text, next := numbered("line", 1000), 1
-	for step := range diff.Split(change.Change{Path: "a.md", New: version(text)}, 2000) {
+	for step := range diff.Split(change.Change{Path: "a.md", New: version(text)}, 2000, nil) {
 		file := diff.Patch(step, nil)
 		if len(file.Text) > 2200 || !strings.HasPrefix(text, string(step.New.Text)) || file.Removed > 0 {
 			t.Fatalf("step at line %d:\n%s", next, file.Text)
@@ -95,6 +97,16 @@ func TestSplitKeepsSizeAndLineNumbers(t *testing.T) {
 	}
 	if next != 1001 {
 		t.Errorf("%d lines were shown", next-1)
+	}
+}
+
+func TestSplitDoesNotUnmaskAKey(t *testing.T) {
+	mask := secret.New(glob.Set{}, "").Mask
+	key := "-----BEGIN PRIVATE" + " KEY-----\n" + strings.Repeat(strings.Repeat("aB3d", 16)+"\n", 30)
+	for step := range diff.Split(change.Change{Path: "a.md", Old: version(key)}, 100, mask) {
+		if text := diff.Patch(step, mask).Text; strings.Contains(text, "aB3d") {
+			t.Fatal(text)
+		}
 	}
 }
 

@@ -1,8 +1,11 @@
 package diff
 
 import (
+	"cmp"
 	"iter"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"hypervigilant/internal/change"
 )
@@ -12,19 +15,15 @@ const hunkOverhead = 32
 
 // Split turns a change of text into steps whose patches hold about size bytes each, or one line
 // where that is longer. The steps work down the file, so each shows its lines under their final numbers.
-func Split(c change.Change, size int) iter.Seq[change.Change] {
+// The versions in between are masked already, as a cut could part a key from the header that marks it.
+func Split(c change.Change, size int, mask func(path, text string) string) iter.Seq[change.Change] {
 	return func(yield func(change.Change) bool) {
-		before, _ := shown(c.Old)
-		after, _ := shown(c.New)
+		before, after, _ := compared(c, mask)
 		a, b := splitLines(before), splitLines(after)
 		step := c
 		for _, at := range cuts(a, b, size) {
-			step.New = change.NewVersion([]byte(strings.Join(b[:at.b], "") + strings.Join(a[at.a:], "")))
-			if c.Old != nil {
-				step.New.Mode = c.Old.Mode
-			} else {
-				step.New.Mode = c.New.Mode
-			}
+			text := []byte(strings.Join(b[:at.b], "") + strings.Join(a[at.a:], ""))
+			step.New = &change.Version{Hash: xxh3.Hash128(text), Size: int64(len(text)), Text: text, Mode: cmp.Or(c.Old, c.New).Mode}
 			if !yield(step) {
 				return
 			}

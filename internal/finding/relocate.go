@@ -3,6 +3,7 @@ package finding
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"hypervigilant/internal/change"
@@ -11,8 +12,9 @@ import (
 
 // Relocate is Follow for a review, whose changes need not start where the last one ended: the
 // range of a pull request starts at its base each time. Files is the tree at the end of the range.
+// A deletion closes nothing here, because the next push may take it back.
 func (b *Book) Relocate(files fs.FS, changes []change.Change) error {
-	if err := b.Follow(changes); err != nil {
+	if err := b.Follow(slices.DeleteFunc(slices.Clone(changes), func(c change.Change) bool { return c.New == nil })); err != nil {
 		return err
 	}
 	arrivals := sync.OnceValue(func() []*page { return b.arrivals(changes) })
@@ -41,7 +43,7 @@ func (b *Book) arrivals(changes []change.Change) (pages []*page) {
 func seekAmong(pages []*page, f *store.Finding) {
 	var best *page
 	for _, p := range pages {
-		if p.version == f.Version || best == nil && p.count(f.Anchor) > 0 {
+		if p.version == f.Version || best == nil && p.count(f.Anchor) == 1 {
 			best = p
 		}
 	}

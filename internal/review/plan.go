@@ -60,7 +60,7 @@ func (p *packer) add(c change.Change) bool {
 		return p.put(c, size)
 	}
 	// The margin is for the header, the context and any masks.
-	for step := range diff.Split(c, p.budget*3/4) {
+	for step := range diff.Split(c, p.budget*3/4, p.secrets.Mask) {
 		size := p.size(step)
 		if size > p.budget {
 			p.unshown, size = append(p.unshown, c.Path), 0

@@ -58,7 +58,8 @@ func (r *review) skip(name, reason string) {
 	}
 }
 
-// describeFindings passes over those whose file is not in this tree. They stay open, as the range may be an older one.
+// describeFindings passes over those whose file is not in this tree. They are closed on this
+// machine only: the conversation keeps them, in case the file comes back.
 func (r *review) describeFindings() error {
 	open, err := r.Findings.Open()
 	if err != nil {
@@ -66,10 +67,11 @@ func (r *review) describeFindings() error {
 	}
 	var file string
 	var lines []string
+	var absent []change.Change
 	for _, issue := range open {
 		if issue.Path != file {
 			if lines, err = r.readLines(issue.Path); errors.Is(err, fs.ErrNotExist) {
-				file = ""
+				file, absent = "", append(absent, change.Change{Path: issue.Path})
 				continue
 			}
 			file = issue.Path // one that cannot be read has no excerpt, and still counts
@@ -77,7 +79,7 @@ func (r *review) describeFindings() error {
 		issue.Path = r.fromTop(issue.Path)
 		r.report.Findings = append(r.report.Findings, report.Finding{Issue: issue, Excerpt: excerpt(lines, issue.Line)})
 	}
-	return nil
+	return r.Findings.Follow(absent)
 }
 
 func (r *review) readLines(name string) ([]string, error) {
