@@ -7,13 +7,16 @@ TEST    := go test -timeout 45m
 
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build install runtime test test-full test-race test-live lint demo
+.PHONY: build install dist runtime test test-full test-race test-live lint demo
 
 build:
 	$(BUILD) -o bin/ ./cmd/hypervigilant
 
 install:
 	$(BUILD) -o '$(GOBIN)/' ./cmd/hypervigilant
+
+dist:
+	scripts/dist '$(VERSION)' "$(BUILD)"
 
 runtime: build
 	bin/hypervigilant runtime install
