@@ -14,7 +14,7 @@ func TestQuickstart(t *testing.T) {
 		`^Created agent agent-local-`,
 		`^Watching 1 file`,
 		`^\+Launch: 12 March$`,
-		`^\[stand-in\] plan.md gained 1 line and lost 0. Nothing to fix.$`,
+		`^\[stand-in\] I read 1 new line. Nothing to fix.$`,
 		`^\+Tell teh beta`,
 		`^\+Tell the beta`,
 		`^plan.md:4: warning: Launch is 19 March here, but an earlier save said 12 March`,

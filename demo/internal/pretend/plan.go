@@ -1,9 +1,9 @@
 package pretend
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"hypervigilant/internal/finding"
@@ -28,23 +28,28 @@ func Report(at Line, severity, message, done string) Action {
 	return Action{standin.Use(finding.ReportTool, arguments), "Recorded", done}
 }
 
+// Read fetches a file, whose numbered lines are then among the request's results.
+func Read(path string) Action {
+	return Action{Call: standin.Use("Read", map[string]string{"file_path": path})}
+}
+
 // Act makes the next of a turn's calls. After the last, or one that is refused, it replies with what was done.
 func Act(r standin.Request, opening string, actions []Action, otherwise string) standin.Step {
-	results, reply := r.Results(), []string{opening}
+	var done []string
+	results := r.Results()
 	for i, action := range actions {
 		if i == len(results) {
 			return action.Call
 		}
 		if !strings.HasPrefix(results[i], action.Success) {
-			reply = append(reply, action.Call.Calls[0].Name+" was refused, so I stopped.")
+			done = append(done, action.Call.Calls[0].Name+" was refused, so I stopped.")
 			break
 		}
-		reply = append(reply, action.Done)
+		if action.Done != "" {
+			done = append(done, action.Done)
+		}
 	}
-	if len(actions) == 0 {
-		reply = append(reply, otherwise)
-	}
-	return Say(slices.DeleteFunc(reply, func(sentence string) bool { return sentence == "" })...)
+	return Say(opening + " " + cmp.Or(strings.Join(done, " "), otherwise))
 }
 
 var (

@@ -48,14 +48,11 @@ func Lines(message string) (added, removed []Line) {
 // Summary says what a message's patch does.
 func Summary(message string) string {
 	added, removed := Lines(message)
-	all := append(added, removed...)
-	if len(all) == 0 {
-		return "No text changed."
+	if len(removed) == 0 {
+		return fmt.Sprintf("I read %s.", ui.Count(len(added), "new line"))
 	}
-	return fmt.Sprintf("%s gained %s and lost %d.", all[0].Path, ui.Count(len(added), "line"), len(removed))
+	return fmt.Sprintf("I read %s in place of %d.", ui.Count(len(added), "new line"), len(removed))
 }
 
 // Say is a labelled reply.
-func Say(sentences ...string) standin.Step {
-	return standin.Say(Label + " " + strings.Join(sentences, " "))
-}
+func Say(text string) standin.Step { return standin.Say(Label + " " + strings.TrimSpace(text)) }

@@ -3,11 +3,15 @@ package stage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/creack/pty"
 )
 
 // What a watcher prints, in colour or not.
@@ -33,6 +37,62 @@ type Watcher struct {
 	output  string
 	shown   int // bytes of output
 	awaited int // turns
+}
+
+// Watch says how to run `hypervigilant watch` beside the demo.
+type Watch struct {
+	Args   []string
+	Prefix string // put before each line of its output
+	Asks   bool   // it may ask for approval: of the person, or with no terminal, of the demo
+}
+
+// Watch starts a watcher and waits until it can miss no save. It ends with the demo at the latest.
+func (s *Stage) Watch(opts Watch) (*Watcher, error) {
+	args := append([]string{"watch"}, opts.Args...)
+	s.Show(append(append([]string{program}, args...), "&")...)
+	ctx, interrupt := context.WithCancel(s.Ctx)
+	w := &Watcher{stage: s, prefix: opts.Prefix, interrupt: interrupt, changed: make(chan struct{}, 1), done: make(chan struct{})}
+	cmd := s.command(ctx, args)
+	screen, tty, err := s.attach(cmd, w, opts)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stdout, cmd.Stderr = tty, tty
+	if err := errors.Join(cmd.Start(), tty.Close()); err != nil {
+		return nil, errors.Join(err, screen.Close())
+	}
+	s.onClose(w.Stop)
+	go func() {
+		defer close(w.done)
+		defer screen.Close()
+		_, _ = io.Copy(w, screen) // a pseudo-terminal ends with an error
+		_ = cmd.Wait()            // it has printed why
+	}()
+	return w, w.await(watching.MatchString)
+}
+
+// attach gives a watcher a pseudo-terminal where it needs one, for colour or for questions, and else a pipe.
+func (s *Stage) attach(cmd *exec.Cmd, w *Watcher, opts Watch) (screen, tty *os.File, err error) {
+	if !opts.Asks && (opts.Prefix != "" || !s.Term.Color()) {
+		return os.Pipe()
+	}
+	screen, tty, err = pty.Open()
+	if errors.Is(err, pty.ErrUnsupported) && !opts.Asks {
+		return os.Pipe()
+	} else if err != nil {
+		return nil, nil, fmt.Errorf("no pseudo-terminal for the watcher to ask on: %w", err)
+	}
+	if s.Term.Color() {
+		_ = pty.InheritSize(os.Stdout, screen) // only the progress line needs it
+	} else {
+		cmd.Env, w.plain = append(os.Environ(), "TERM=dumb"), true
+	}
+	if opts.Asks && s.Term.Interactive() {
+		cmd.Stdin = os.Stdin
+	} else if opts.Asks {
+		cmd.Stdin, w.keyboard = tty, screen
+	}
+	return screen, tty, nil
 }
 
 // Write takes what the watcher prints.
