@@ -1,23 +1,22 @@
 package deliver
 
 import (
-	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/letta"
+	"hypervigilant/internal/problem"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
 
 // narrator tells a turn as events. It says nothing of a retry until the agent
-// stirs or the failure changes, so that a night offline leaves a short log.
+// stirs, so that a night offline leaves a short log.
 type narrator struct {
-	events      event.Sink
-	secrets     *secret.Filter
-	record      *store.Turn
-	lastProblem string
+	events  event.Sink
+	secrets *secret.Filter
+	record  *store.Turn
 
 	mu       sync.Mutex
 	started  bool
@@ -25,10 +24,10 @@ type narrator struct {
 	reported []event.Issue
 }
 
-func newNarrator(events event.Sink, secrets *secret.Filter, record *store.Turn, lastProblem string) *narrator {
-	n := &narrator{events: events, secrets: secrets, record: record, lastProblem: lastProblem}
+func newNarrator(events event.Sink, secrets *secret.Filter, record *store.Turn, isRetry bool) *narrator {
+	n := &narrator{events: events, secrets: secrets, record: record}
 	n.stream = secrets.Stream(func(text string) { n.tell(event.Event{Kind: event.Reply, Text: text}) })
-	if lastProblem == "" {
+	if !isRetry {
 		n.start()
 	}
 	return n
@@ -74,7 +73,9 @@ func (n *narrator) end(failure error) {
 	switch {
 	case failure == nil:
 		n.tell(event.Event{Kind: event.TurnEnd, Usage: &n.record.Usage})
-	case n.started || n.record.Problem != n.lastProblem && !errors.Is(failure, letta.ErrConversationGone):
+	case n.record.Outcome == store.Stopped: // no retry follows to name the cure
+		n.tell(event.Event{Kind: event.TurnFail, Text: strings.TrimSpace(n.record.Problem + ". " + problem.Cure(failure))})
+	case n.started:
 		n.tell(event.Event{Kind: event.TurnFail, Text: n.record.Problem})
 	}
 }

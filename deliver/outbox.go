@@ -1,15 +1,11 @@
 package deliver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
-	"strings"
 	"time"
 
-	"hypervigilant/internal/event"
-	"hypervigilant/internal/problem"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 )
@@ -22,13 +18,13 @@ type Outbox struct {
 	sender   *Sender
 	screen   func(context.Context, *store.Parcel) error
 	setbacks map[string]*setback
-	said     string // the last reason for waiting, which is not repeated
-	stopped  error  // the last turn that was taken but not finished
+	notices  map[string]*notice
+	stopped  error // the last turn that was taken but not finished
 }
 
 // NewOutbox sends through sender. Screen may take from a parcel what must no longer be sent.
 func NewOutbox(sender *Sender, screen func(context.Context, *store.Parcel) error) *Outbox {
-	return &Outbox{sender: sender, screen: screen, setbacks: map[string]*setback{}}
+	return &Outbox{sender: sender, screen: screen, setbacks: map[string]*setback{}, notices: map[string]*notice{}}
 }
 
 // Step attempts the next parcel that is ready, and says when to step again:
@@ -61,9 +57,10 @@ func (o *Outbox) Step(ctx context.Context, patience Patience) (again time.Time, 
 		o.recover(p.Route)
 	case record != nil && record.Outcome == store.Stopped:
 		o.stopped = failure
+		o.sender.warn(p, "%s", withCure(record.Problem, failure))
 		o.recover(p.Route)
 	default:
-		return time.Now(), o.keep(p, failure)
+		return time.Now(), o.keep(p, record, failure)
 	}
 	return time.Now(), nil
 }
@@ -107,47 +104,28 @@ func (o *Outbox) pick(parcels []store.Parcel, patience Patience) (next *store.Pa
 }
 
 // keep leaves p in the outbox, with the reason, until its next attempt.
-func (o *Outbox) keep(p *store.Parcel, failure error) error {
+func (o *Outbox) keep(p *store.Parcel, record *store.Turn, failure error) error {
 	route, longest := p.Route, maxTurnPause
 	held, isHeld := errors.AsType[*heldError](failure)
 	if _, unreachable := errors.AsType[*unreachableError](failure); unreachable || isHeld {
 		route, longest = everyRoute, maxConnectPause
+	} else if record != nil && record.Usage.Total > 0 {
+		longest = maxPaidPause
 	}
 	s := o.setbacks[route]
 	if s == nil {
 		s = &setback{backOff: newBackOff(longest), since: time.Now()}
 		o.setbacks[route] = s
 	}
+	s.backOff.MaxInterval = longest
 	s.failures, s.err, s.retry = s.failures+1, failure, time.Now().Add(s.backOff.NextBackOff())
 	if isHeld {
 		s.retry = held.until
 	}
 	p.Problem = o.sender.describe(failure)
+	if err := o.sender.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(p) }); err != nil {
+		return err
+	}
 	o.Announce(route, failure)
-	return o.sender.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(p) })
-}
-
-// Announce says why changes wait, unless that was the last thing said.
-func (o *Outbox) Announce(route string, reason error) {
-	text := o.sender.describe(reason)
-	if text == o.said {
-		return
-	}
-	o.said = text
-	_ = o.sender.Store.SetLastError(text) // the reason may be that the store cannot be written
-	o.sender.Events(event.Event{Kind: event.Waiting, Route: route, Text: strings.TrimSpace(text + ". " + problem.Cure(reason))})
-}
-
-// recover ends the setbacks that a route's success disproves.
-func (o *Outbox) recover(route string) {
-	s := cmp.Or(o.setbacks[route], o.setbacks[everyRoute])
-	delete(o.setbacks, route)
-	delete(o.setbacks, everyRoute)
-	if s != nil && s.isHeld() {
-		return // the next turn is likely to be held again
-	}
-	if s != nil || o.said != "" && len(o.setbacks) == 0 {
-		o.said = ""
-		o.sender.Events(event.Event{Kind: event.Recovered, Route: route, Text: "delivering again"})
-	}
+	return nil
 }

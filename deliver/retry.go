@@ -14,10 +14,12 @@ import (
 // Attempts is how often a command that must end tries a route.
 const Attempts = 3
 
-// A failed turn leaves a message in the conversation, so it is retried more rarely than a connection.
+// A failed turn leaves a message in the conversation, so it is retried more rarely than a connection,
+// and one that cost tokens more rarely still.
 const (
 	maxConnectPause = 15 * time.Second
 	maxTurnPause    = 2 * time.Minute
+	maxPaidPause    = 30 * time.Minute
 )
 
 func newBackOff(longest time.Duration) *backoff.ExponentialBackOff {

@@ -32,6 +32,9 @@ func (s *setback) retryAt() time.Time {
 }
 
 func (s *setback) isHeld() bool {
+	if s == nil {
+		return false
+	}
 	_, held := errors.AsType[*heldError](s.err)
 	return held
 }

@@ -2,9 +2,7 @@ package deliver
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -59,7 +57,7 @@ func (s *Sender) runTurn(ctx context.Context, client *letta.Client, p *store.Par
 	if err != nil {
 		return nil, err
 	}
-	t.voice = newNarrator(s.Events, s.Secrets, t.record, p.Problem)
+	t.voice = newNarrator(s.Events, s.Secrets, t.record, p.Problem != "")
 	if err = t.compose(); err == nil {
 		err = t.converse(ctx, client, conversation, resumed)
 	}
@@ -118,43 +116,11 @@ func (t *turn) converse(ctx context.Context, client *letta.Client, conversation 
 	return t.say(ctx, session, t.parcel.MessageID, t.message.String())
 }
 
-// resume follows an attempt of unknown outcome. Whatever it sends needs a new
-// id, because the server runs nothing for one that it has seen.
-func (t *turn) resume(ctx context.Context, client *letta.Client, session *letta.Session, conversation string) error {
-	p := t.parcel
-	// A server that was killed runs the message again by itself.
-	rerun, err := session.Settle(ctx)
-	if rerun != nil {
-		t.note(*rerun)
-	}
-	if err != nil || rerun != nil && strings.HasPrefix(rerun.MessageID, p.MessageID) {
-		t.told = func(*store.Tx) error { return nil } // today's news was not in that message
-		return err
-	}
-	taken, err := client.HasMessage(ctx, conversation, p.MessageID)
-	if err != nil {
-		return fmt.Errorf("cannot tell whether the last message arrived: %w", err)
-	}
-	if taken {
-		return t.say(ctx, session, p.MessageID+"-"+rand.Text()[:8], t.message.carryOn())
-	}
-	p.MessageID = newMessageID()
-	if err := t.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(p) }); err != nil {
-		return err
-	}
-	return t.say(ctx, session, p.MessageID, t.message.String())
-}
-
 func (t *turn) say(ctx context.Context, session *letta.Session, id, text string) error {
 	outcome, err := session.Send(ctx, id, text)
 	t.note(outcome)
 	return err
 }
-
-// MessagePrefix starts the id of every message that this program sends.
-const MessagePrefix = "hv-"
-
-func newMessageID() string { return MessagePrefix + rand.Text() }
 
 func (t *turn) note(outcome letta.Outcome) {
 	t.record.Reply = t.Secrets.Mask("", outcome.Reply)

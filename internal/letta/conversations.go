@@ -90,15 +90,21 @@ func (c *Client) Retitle(ctx context.Context, id, title string) error {
 	return err
 }
 
-// Messages pages through a conversation, newest first: a result comes before its call.
+// Messages pages through a conversation, newest first: a result comes before its call. A local agent
+// store lists only what is still in the model's context, not what it has summarised to make room.
 func (c *Client) Messages(ctx context.Context, conversationID string) iter.Seq2[Message, error] {
 	return c.history(ctx, conversationID, nil)
+}
+
+// UserMessages is Messages without what the agent said and did.
+func (c *Client) UserMessages(ctx context.Context, conversationID string) iter.Seq2[Message, error] {
+	return c.history(ctx, conversationID, []string{"user_message"})
 }
 
 // HasMessage reports whether a message stands in the conversation. After a lost connection the server
 // may still hold it in a queue, so the answer counts only once Session.Settle has returned.
 func (c *Client) HasMessage(ctx context.Context, conversationID, messageID string) (bool, error) {
-	for m, err := range c.history(ctx, conversationID, []string{"user_message"}) {
+	for m, err := range c.UserMessages(ctx, conversationID) {
 		if err != nil || m.ID == messageID {
 			return err == nil, err
 		}

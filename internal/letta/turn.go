@@ -73,24 +73,25 @@ func (t *turn) settle(ctx context.Context) (outcome *Outcome, verdict error) {
 		case err == nil:
 			wasIdle = wasIdle && !t.state.busy()
 		case !errors.Is(err, errAlarm):
-			return nil, t.leave(err)
+			return t.leave(err)
 		case wasIdle:
 			return outcome, verdict
 		default:
 			if err := t.refresh(ctx); err != nil {
-				return nil, t.leave(err)
+				return t.leave(err)
 			}
 			wasIdle = !t.state.busy()
 		}
 	}
 }
 
-// leave stops settling, and aborts whatever runs.
-func (t *turn) leave(why error) error {
+// leave stops settling. It aborts whatever runs, and says whose turn that was.
+func (t *turn) leave(why error) (outcome *Outcome, err error) {
 	if t.state.busy() {
-		return t.abort(why)
+		why = t.abort(why)
+		outcome = new(t.progress.outcome())
 	}
-	return why
+	return outcome, why
 }
 
 // refresh has the server repeat its state, and go on with a queue that an abort has paused.

@@ -80,8 +80,8 @@ func (t *Terminal) showTurn(e event.Event) {
 		t.Printf("%s %s %s %s\n", Bold(fmt.Sprintf("%s:%d:", f.Path, f.Line)), severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
 	case event.TurnEnd:
 		t.Notef("%s", Dim(fmt.Sprintf("turn %d done%s", e.Turn, tokens(e.Usage))))
-	case event.TurnFail:
-		t.Notef("%s %s", Red(label(fmt.Sprintf("turn %d failed", e.Turn), e.Route)), indent(e.Text))
+	case event.TurnFail: // the reason follows, with its cure
+		t.Notef("%s", Red(fmt.Sprintf("turn %d failed", e.Turn)))
 	}
 }
 

@@ -27,11 +27,12 @@ func (l *loop) step(ctx context.Context, patience deliver.Patience) (again time.
 		if err := l.takeDueSaves(ctx); err != nil {
 			return err
 		}
-		waiting, err := l.takeCommits(ctx)
-		if err != nil {
-			return err
-		}
+		waiting, unread := l.takeCommits(ctx)
 		again, err = l.outbox.Step(ctx, patience)
+		// A commit that cannot be read holds up nothing else.
+		if isIdle := again.IsZero() || again.After(time.Now()); isIdle && err == nil {
+			err = unread
+		}
 		if waiting && patience.Attempts == 0 {
 			again = deliver.Sooner(again, time.Now().Add(gitRecheck))
 		}
@@ -47,7 +48,7 @@ func (l *loop) takeDueSaves(ctx context.Context) error {
 	}
 	var ready func(string) bool
 	if due := l.batcher.Due(); !l.behind && (due.IsZero() || due.After(time.Now())) {
-		return l.locked(ctx, store.WritesLock, l.adoptWrites)
+		return l.locked(ctx, store.WritesLock, func() error { return l.adoptWrites(ctx) })
 	} else if closed := l.batcher.Close(time.Now()); !l.behind {
 		ready = closed
 	}

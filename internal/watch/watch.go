@@ -125,7 +125,8 @@ func (l *loop) watch(ctx context.Context, group *errgroup.Group, connected <-cha
 			again = time.Now().Add(gitRecheck)
 		case err != nil:
 			l.outbox.Announce("", store.Explain(l.project.StateDir, err))
-			again = time.Now().Add(troublePause)
+			_ = sleep(ctx, time.Now().Add(troublePause), nil) // a queued commit would wake it at once
+			continue
 		case !l.gitIsWriting():
 			again = deliver.Sooner(again, l.batcher.Due())
 		}
