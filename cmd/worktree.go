@@ -48,13 +48,16 @@ func (worktreeCleanupCmd) Help() string {
 	return examples("worktree cleanup", "worktree cleanup --discard")
 }
 
+type storeOpener func(*project.Project, context.Context) (*store.Store, error)
+
 // withWorktree opens the store in the given way and hands over the project's worktree.
-func (a projectArg) withWorktree(app *App, open func(*project.Project, context.Context) (*store.Store, error), use func(*worktree.Worktree) error) error {
+func (a projectArg) withWorktree(app *App, open storeOpener, use func(w *worktree.Worktree, foreign error) error) error {
 	p, err := a.load(app)
 	if err != nil {
 		return err
 	}
-	if _, err := git.Find(p.Root); err != nil {
+	source, err := git.Find(p.Root)
+	if err != nil {
 		return err
 	}
 	st, err := open(p, app.Ctx)
@@ -66,11 +69,21 @@ func (a projectArg) withWorktree(app *App, open func(*project.Project, context.C
 	if err != nil {
 		return err
 	}
-	return use(w)
+	return use(w, w.BelongsTo(source))
+}
+
+// withOwnWorktree refuses the worktree of a checkout that this one was copied or moved from.
+func (a projectArg) withOwnWorktree(app *App, open storeOpener, use func(*worktree.Worktree) error) error {
+	return a.withWorktree(app, open, func(w *worktree.Worktree, foreign error) error {
+		if foreign != nil {
+			return foreign
+		}
+		return use(w)
+	})
 }
 
 func (c worktreeStatusCmd) Run(app *App) error {
-	err := c.withWorktree(app, (*project.Project).ReadStore, func(w *worktree.Worktree) error {
+	err := c.withOwnWorktree(app, (*project.Project).ReadStore, func(w *worktree.Worktree) error {
 		status, err := w.Status(app.Ctx)
 		if err != nil {
 			return err
@@ -114,7 +127,7 @@ func printCommits(app *App, commits []worktree.Own) {
 }
 
 func (c worktreeDiffCmd) Run(app *App) error {
-	return c.withWorktree(app, (*project.Project).ReadStore, func(w *worktree.Worktree) error {
+	return c.withOwnWorktree(app, (*project.Project).ReadStore, func(w *worktree.Worktree) error {
 		patch, err := w.Diff(app.Ctx)
 		if err != nil {
 			return err
@@ -131,7 +144,7 @@ func (c worktreeDiffCmd) Run(app *App) error {
 }
 
 func (c worktreeMergeCmd) Run(app *App) error {
-	return c.withWorktree(app, (*project.Project).OpenStore, func(w *worktree.Worktree) error {
+	return c.withOwnWorktree(app, (*project.Project).OpenStore, func(w *worktree.Worktree) error {
 		app.Term.Progress("Merging, once no turn is running")
 		merged, err := w.Merge(app.Ctx, c.Squash)
 		app.Term.Progress("")
@@ -149,7 +162,13 @@ func (c worktreeMergeCmd) Run(app *App) error {
 }
 
 func (c worktreeCleanupCmd) Run(app *App) error {
-	return c.withWorktree(app, (*project.Project).OpenStore, func(w *worktree.Worktree) error {
+	return c.withWorktree(app, (*project.Project).OpenStore, func(w *worktree.Worktree, foreign error) error {
+		if foreign != nil && c.Discard {
+			app.Term.Printf("Forgetting %s, which belongs to %s and stays on disk.\n", w.Top, w.Source)
+			return w.Forget()
+		} else if foreign != nil {
+			return foreign
+		}
 		lost, err := w.Cleanup(app.Ctx, c.Discard)
 		if err != nil {
 			return err

@@ -36,12 +36,11 @@ func runnable(path string) string {
 func (f folder) plan(name string) (install func() error, err error) {
 	path := f.path(name)
 	info, err := os.Lstat(path)
-	if ignoreMissing(err) != nil {
-		return nil, err
-	}
 	switch text := runnable(path); {
-	case err != nil:
+	case errors.Is(err, fs.ErrNotExist):
 		return func() error { return replace(path, withLine(newHook), 0o755) }, nil
+	case err != nil:
+		return nil, err
 	case strings.Contains(text, mention):
 		return func() error { return nil }, nil
 	case info.Mode().IsRegular() && takesLine(text):

@@ -15,7 +15,7 @@ import (
 	"hypervigilant/internal/problem"
 )
 
-// SkipVariable, set to 1, keeps a commit from being queued by our hooks.
+// SkipVariable keeps a commit from being queued by our hooks, when it is set to 1.
 const SkipVariable = "HYPERVIGILANT_SKIP"
 
 // AgentTrailer ends the message of each commit that we make, so that our hooks know it after any rebase.

@@ -38,7 +38,12 @@ func (w *Worktree) Cleanup(ctx context.Context, discard bool) (lost []string, er
 	if err := w.remove(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
-	return append(work, ignored...), w.store.Update(func(tx *store.Tx) error {
+	return append(work, ignored...), w.Forget()
+}
+
+// Forget drops the worktree's record and snapshots, and leaves git alone.
+func (w *Worktree) Forget() error {
+	return w.store.Update(func(tx *store.Tx) error {
 		if err := tx.DropSnapshots(w.Branch); err != nil {
 			return err
 		}

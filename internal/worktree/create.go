@@ -26,33 +26,38 @@ func Ensure(ctx context.Context, st *store.Store, cfg *config.Config, root strin
 // EnsureAt is Ensure for the review of a commit, at which a new worktree starts
 // whatever the state of the checkout.
 func EnsureAt(ctx context.Context, st *store.Store, cfg *config.Config, root, commit string) (*Worktree, error) {
-	w := &Worktree{store: st}
-	if _, err := w.open(); err == nil {
-		return w, os.MkdirAll(w.Root, 0o755)
-	} else if !errors.Is(err, ErrNone) {
-		return nil, err
-	}
 	source, err := git.Find(root)
 	if err != nil {
 		return nil, err
 	}
+	w := &Worktree{store: st}
+	if err = w.load(); errors.Is(err, ErrNone) {
+		err = w.start(ctx, source, cfg, commit)
+	} else if err == nil {
+		if err = w.BelongsTo(source); err == nil {
+			_, err = w.open()
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return w, os.MkdirAll(w.Root, 0o755) // the project may hold nothing that is committed
+}
+
+// start makes every check before it creates anything.
+func (w *Worktree) start(ctx context.Context, source *git.Repo, cfg *config.Config, commit string) (err error) {
 	if commit == "" {
 		commit, err = cleanHead(ctx, source, cfg)
 	} else {
 		commit, err = git.Line(ctx, source.Top, "rev-parse", "--verify", commit+"^{commit}")
 	}
+	if err == nil && cfg.Worktree.AutoCommit {
+		_, err = identity(ctx, source.Top)
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if cfg.Worktree.AutoCommit {
-		if _, err := identity(ctx, source.Top); err != nil {
-			return nil, err
-		}
-	}
-	if err := w.create(ctx, source, cfg, commit); err != nil {
-		return nil, err
-	}
-	return w, os.MkdirAll(w.Root, 0o755) // the project may hold nothing that is committed
+	return w.create(ctx, source, cfg, commit)
 }
 
 func cleanHead(ctx context.Context, source *git.Repo, cfg *config.Config) (string, error) {
@@ -80,12 +85,8 @@ func cleanHead(ctx context.Context, source *git.Repo, cfg *config.Config) (strin
 
 // isOurs reports the files that we read from the person's checkout, not from the worktree.
 func isOurs(path, root string, cfg *config.Config) bool {
-	if name := filepath.Base(path); name == config.FileName || name == config.LegacyFileName || path == filepath.Join(root, ".env") {
-		return true
-	}
-	a, errA := os.Stat(path)
-	b, errB := os.Stat(cfg.File)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	name := filepath.Base(path)
+	return name == config.FileName || name == config.LegacyFileName || path == filepath.Join(root, ".env") || sameFile(path, cfg.File)
 }
 
 func (w *Worktree) create(ctx context.Context, source *git.Repo, cfg *config.Config, commit string) error {

@@ -121,7 +121,7 @@ func (w *Worktree) merge(ctx context.Context, source *git.Repo, own []Own, squas
 			return problem.New("Take the merge back with `git reset --merge`.", "%w", errors.Join(err, undoErr))
 		}
 	}
-	return problem.New("Both checkouts are as they were. Put right what git or its hook reports, then merge again.", "nothing was merged: %w", err)
+	return problem.New("Your checkout is as it was. Put right what git or its hook reports, then merge again.", "nothing was merged: %w", err)
 }
 
 func (w *Worktree) squashMessage(own []Own) string {

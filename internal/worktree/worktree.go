@@ -86,6 +86,22 @@ func (w *Worktree) save() error {
 
 func (w *Worktree) ref() string { return "refs/heads/" + w.Branch }
 
+// BelongsTo fails if the state folder was moved or copied here from another checkout,
+// which is the one that a merge would change.
+func (w *Worktree) BelongsTo(source *git.Repo) error {
+	if sameFile(w.Source, source.Top) {
+		return nil
+	}
+	return problem.New("Finish its work there, or run `hypervigilant worktree cleanup --discard` here to forget it.",
+		"the worktree %s was made for the checkout at %s", w.Top, w.Source)
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
 func (w *Worktree) isMissing() bool {
 	_, err := os.Stat(filepath.Join(w.Top, ".git"))
 	return errors.Is(err, os.ErrNotExist)
