@@ -7,7 +7,7 @@ TEST    := go test -timeout 45m
 
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build install dist runtime test test-full test-race test-live lint demo
+.PHONY: build install dist runtime test test-full test-race test-live lint demo bench
 
 build:
 	$(BUILD) -o bin/ ./cmd/hypervigilant
@@ -42,3 +42,20 @@ lint:
 
 demo: runtime
 	go run ./demo/quickstart
+
+# Linux only. Also needs micromamba, ripgrep, sshfs and openssh-sftp-server.
+# ONLY=saves,git picks sections, and HISTORY=DIR replays another repository.
+WATCHEXEC := 2.5.1
+CHOKIDAR  := 6.0.1
+LEFTHOOK  := 1.13.6
+PEERS     := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hypervigilant/peers-$(WATCHEXEC)-$(CHOKIDAR)-$(LEFTHOOK)
+
+bench: runtime $(PEERS)/installed
+	go run ./bench -peers '$(PEERS)' -only '$(ONLY)' -history '$(or $(HISTORY),.)'
+
+$(PEERS)/installed:
+	@command -v micromamba >/dev/null || { echo 'make bench needs micromamba, to install watchexec from conda-forge.' >&2; exit 1; }
+	micromamba create -q -y -p '$(PEERS)/watchexec' --override-channels -c conda-forge watchexec=$(WATCHEXEC)
+	npm install --prefix '$(PEERS)/chokidar' --ignore-scripts --no-audit --no-fund chokidar@$(CHOKIDAR)
+	GOBIN='$(PEERS)/lefthook' go install github.com/evilmartians/lefthook@v$(LEFTHOOK)
+	touch '$@'
