@@ -7,7 +7,7 @@ TEST    := go test -timeout 45m
 
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build install dist runtime test test-full test-race test-live lint demo bench
+.PHONY: build install dist runtime test test-full test-race test-live lint demo bench soak
 
 build:
 	$(BUILD) -o bin/ ./cmd/hypervigilant
@@ -35,6 +35,14 @@ test-race: runtime
 # Needs LETTA_API_KEY and HYPERVIGILANT_TEST_AGENT_ID, and talks to Letta Cloud.
 test-live: runtime
 	$(TEST) -tags live -count 1 -run Live ./...
+
+SEED  ?= 1
+KILLS ?= 500
+TURNS ?= 10000
+
+# Needs Linux. KILLS=0 or TURNS=0 leaves that part out.
+soak: runtime
+	go test -timeout 2h -count 1 -v ./soak -seed $(SEED) -kills $(KILLS) -turns $(TURNS)
 
 lint:
 	go run $(LINT) run ./...

@@ -1,0 +1,141 @@
+//go:build linux
+
+package soak
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"hypervigilant/deliver"
+	"hypervigilant/internal/store"
+)
+
+// tree is the text of each file.
+type tree map[string]string
+
+// message is what a conversation holds from the user's side.
+type message struct{ id, text string }
+
+// transcripts reads the server's own files, by conversation title: its API leaves out what it has summarised.
+func transcripts(agents string) (map[string][]message, error) {
+	files, err := filepath.Glob(filepath.Join(agents, "conversations", "*", "messages.jsonl"))
+	all := map[string][]message{}
+	for _, file := range files {
+		var about struct{ Summary string }
+		head, errHead := os.ReadFile(filepath.Join(filepath.Dir(file), "conversation.json"))
+		lines, errLines := os.ReadFile(file)
+		err = errors.Join(err, errHead, errLines, json.Unmarshal(head, &about))
+		all[about.Summary] = append(all[about.Summary], userMessages(lines)...)
+	}
+	return all, err
+}
+
+func userMessages(lines []byte) (messages []message) {
+	for line := range bytes.Lines(lines) {
+		var entry struct {
+			Type    string
+			Message struct {
+				Role, OTID string
+				Content    []struct{ Text string }
+			}
+		}
+		if json.Unmarshal(line, &entry) == nil && entry.Type == "message" && entry.Message.Role == "user" {
+			parts := entry.Message.Content // the server's reminders come first
+			messages = append(messages, message{entry.Message.OTID, parts[len(parts)-1].Text})
+		}
+	}
+	return messages
+}
+
+// withoutRepeats drops the server's own copies: a re-run keeps the message's id, and a retry gets one that is not ours.
+func withoutRepeats(messages []message) (ours []message) {
+	ids, texts := map[string]bool{}, map[string]bool{}
+	for _, m := range messages {
+		if !ids[m.id] && (strings.HasPrefix(m.id, deliver.MessagePrefix) || !texts[m.text]) {
+			ours = append(ours, m)
+		}
+		ids[m.id], texts[m.text] = true, true
+	}
+	return ours
+}
+
+func saying(phrase string, messages []message) []message {
+	return slices.DeleteFunc(slices.Clone(messages), func(m message) bool { return !strings.Contains(m.text, phrase) })
+}
+
+// rebuild checks that the patches, each once and in order, and the agent's writes lead from nothing to want.
+// A write belongs wherever the file is the version that it replaced.
+func rebuild(messages []message, writes []store.Write, want tree) error {
+	files := tree{}
+	for _, m := range withoutRepeats(messages) {
+		patches, _, err := gitdiff.Parse(strings.NewReader(m.text))
+		for _, patch := range patches {
+			err = errors.Join(err, files.patch(patch))
+		}
+		if err != nil {
+			return fmt.Errorf("message %s is a repeat, or follows a lost change: %w\n%s", m.id, err, m.text)
+		}
+		writes = files.write(writes)
+	}
+	if len(writes) > 0 {
+		return fmt.Errorf("the agent's write %d replaced a version of %s that was never delivered", writes[0].ID, writes[0].Path)
+	}
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(files))) {
+		if got, found := files[path]; got != want[path] || found != want.has(path) {
+			return fmt.Errorf("the history gives %s as\n%sbut it is\n%s", path, got, want[path])
+		}
+	}
+	return nil
+}
+
+func (t tree) has(path string) bool {
+	_, found := t[path]
+	return found
+}
+
+func (t tree) patch(patch *gitdiff.File) error {
+	if patch.IsNew && t.has(patch.NewName) || !patch.IsNew && !t.has(patch.OldName) {
+		return fmt.Errorf("%q to %q does not fit the files", patch.OldName, patch.NewName)
+	}
+	var after strings.Builder
+	if err := gitdiff.Apply(&after, strings.NewReader(t[patch.OldName]), patch); err != nil {
+		return fmt.Errorf("%s is\n%s: %w", patch.OldName, t[patch.OldName], err)
+	}
+	delete(t, patch.OldName)
+	if !patch.IsDelete {
+		t[patch.NewName] = after.String()
+	}
+	return nil
+}
+
+// write applies the writes that are due, and returns the others.
+func (t tree) write(writes []store.Write) (left []store.Write) {
+	for _, w := range writes {
+		if w.Before != nil && t[w.Path] == string(w.Before.Text) {
+			t[w.Path] = string(w.After.Text)
+		} else {
+			left = append(left, w)
+		}
+	}
+	return left
+}
+
+// overwritten lists the lines, by ID, that no file holds.
+func overwritten(lines map[string]bool, files tree) []string {
+	missing := maps.Clone(lines)
+	for _, text := range files {
+		for _, line := range anyLine.FindAllStringSubmatch(text, -1) {
+			delete(missing, line[1])
+		}
+	}
+	return slices.Sorted(maps.Keys(missing))
+}

@@ -1,0 +1,162 @@
+//go:build linux
+
+package soak
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"hypervigilant/internal/store"
+	"hypervigilant/internal/watch"
+)
+
+// The repository has two projects. Saves and commits in notes go to a watcher, and to two conversations.
+// Commits in code go to the hook's worker, whose agent fixes them in a worktree.
+const (
+	notesDir    = "notes"
+	codeDir     = "code"
+	secondRoute = "[[prompt_rules]]\nname = \"all\"\nmatch = [\"**\"]\nprompt = \"Look again.\"\nconversation = \"second\""
+)
+
+// stage is the built command in a repository.
+type stage struct {
+	*server
+	t             *testing.T
+	program, repo string
+	env           []string
+	log           *os.File
+	watcher       *exec.Cmd // nil while none runs
+}
+
+func newStage(t *testing.T) *stage {
+	home := t.TempDir()
+	s := &stage{server: startServer(t), t: t, program: filepath.Join(home, "hypervigilant"), repo: filepath.Join(home, "repo"),
+		env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}}
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", s.program, "../cmd/hypervigilant").CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	must(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = Test\nemail = test@example.invalid\n"), 0o600))
+	var err error
+	s.log, err = os.Create(filepath.Join(home, "watch.log"))
+	must(t, err)
+	t.Cleanup(func() { s.end(home) })
+
+	s.configure(t, s.path(notesDir), secondRoute)
+	s.configure(t, s.path(codeDir), "[worktree]\nenabled = true")
+	s.run("git", "init", "-q")
+	s.run("git", "add", ".")
+	s.run("git", "commit", "-qm", "Configure")
+	for _, dir := range []string{notesDir, codeDir} {
+		s.run(s.program, "permissions", "yolo", dir)
+		s.run(s.program, "hooks", "install", dir)
+	}
+	s.run(s.program, "watch", "--once", notesDir)
+	return s
+}
+
+// end keeps the evidence of a failure.
+func (s *stage) end(home string) {
+	s.killWatcher()
+	for s.killWorker() {
+		time.Sleep(10 * time.Millisecond)
+	}
+	_ = s.log.Close()
+	if kept := filepath.Dir(home) + "-failed"; s.t.Failed() && exec.Command("cp", "-a", filepath.Dir(home), kept).Run() == nil {
+		s.t.Log("the repository, the logs and the server's files are in", kept)
+	}
+}
+
+func (s *stage) path(name string) string { return filepath.Join(s.repo, name) }
+
+func (s *stage) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env = s.repo, s.env
+	return cmd
+}
+
+// run may be called from any goroutine.
+func (s *stage) run(args ...string) []byte {
+	var stderr bytes.Buffer
+	cmd := s.command(args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		s.t.Errorf("%s: %v\n%s%s", args, err, out, &stderr)
+	}
+	return out
+}
+
+func (s *stage) startWatcher() {
+	if s.watcher == nil {
+		s.watcher = s.command(s.program, "watch", notesDir)
+		s.watcher.Stdout, s.watcher.Stderr = s.log, s.log
+		must(s.t, s.watcher.Start())
+	}
+}
+
+func (s *stage) killWatcher() bool {
+	if s.watcher == nil {
+		return false
+	}
+	_ = s.watcher.Process.Kill()
+	if _ = s.watcher.Wait(); s.watcher.ProcessState.Exited() {
+		s.t.Errorf("the watcher had ended by itself: %s", s.watcher.ProcessState)
+	}
+	s.watcher = nil
+	return true
+}
+
+// killWorker finds the hook's detached workers by the path of the program, which is this run's own.
+func (s *stage) killWorker() bool {
+	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, file := range files {
+		if line, _ := os.ReadFile(file); strings.HasPrefix(string(line), s.program+"\x00worker\x00") {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+			return syscall.Kill(pid, syscall.SIGKILL) == nil
+		}
+	}
+	return false
+}
+
+// awaitDelivery returns once a project owes nothing.
+func (s *stage) awaitDelivery(dir string) {
+	for deadline := time.Now().Add(3 * patience); !s.t.Failed(); time.Sleep(250 * time.Millisecond) {
+		var status watch.Status
+		out := s.run(s.program, "status", "--json", dir)
+		must(s.t, json.Unmarshal(out, &status))
+		owed := len(status.Waiting) + status.QueuedCommits
+		if f := status.Files; dir == notesDir {
+			owed += len(f.New) + len(f.Changed) + len(f.Deleted)
+		}
+		if owed == 0 && !status.Worker {
+			return
+		}
+		if time.Now().After(deadline) {
+			s.t.Fatalf("%s still owes changes:\n%s", dir, out)
+		}
+	}
+}
+
+// readJournal adds a project's latest writes to those known, as the journal keeps only so many.
+func (s *stage) readJournal(dir string, known map[int64]store.Write) {
+	st, err := store.Open(filepath.Join(s.path(dir), ".hypervigilant"))
+	must(s.t, err)
+	defer st.Close()
+	history, err := st.Turns(store.TurnFilter{})
+	must(s.t, err)
+	for _, turn := range history {
+		writes, err := st.WritesOf(turn.ID)
+		must(s.t, err)
+		for _, w := range writes {
+			known[w.ID] = w
+		}
+	}
+}
