@@ -36,13 +36,13 @@ var requests = map[guard.Policy]string{
 
 // message is everything that goes into the text of a turn.
 type message struct {
-	cfg      *config.Config
-	secrets  *secret.Filter
-	parcel   *store.Parcel
-	policy   guard.Policy
-	news     []string          // open findings, dismissals and undone writes
-	budget   int               // bytes of patch
-	onListed func(path string) // unless nil, hears of each file whose patch is left out
+	cfg     *config.Config
+	secrets *secret.Filter
+	parcel  *store.Parcel
+	policy  guard.Policy
+	news    []string            // open findings, dismissals and undone writes
+	budget  int                 // bytes of patch
+	onShown func(change.Change) // unless nil, hears of each change whose patch goes in
 }
 
 // String puts the patch last and quotes all else that comes from files, so
@@ -57,11 +57,6 @@ func (m message) String() string {
 	parts = append(parts, m.news...)
 	parts = append(parts, quote(m.secrets.Mask("", m.parcel.Note)))
 	patch, left := m.patch()
-	if m.onListed != nil {
-		for _, file := range left {
-			m.onListed(file.Path)
-		}
-	}
 	text := m.paragraphs(append(parts, listing(left)))
 	if patch == "" {
 		return text
@@ -104,6 +99,9 @@ func (m message) patch() (string, []listed) {
 		file := diff.Patch(c, m.secrets.Mask)
 		if patch.Len()+len(file.Text) <= m.budget {
 			patch.WriteString(file.Text)
+			if m.onShown != nil {
+				m.onShown(c)
+			}
 		} else {
 			left = append(left, listed{c, file.Added, file.Removed})
 		}

@@ -82,7 +82,7 @@ func (t *turn) compose() error {
 		return err
 	}
 	t.message = message{cfg: t.Config, secrets: t.Secrets, parcel: t.parcel, policy: t.files.Policy(), news: []string{undone, findings},
-		onListed: t.files.Listed}
+		onShown: t.files.Shown}
 	if t.parcel.Refusals == 0 {
 		t.message.budget = t.Budget()
 	}

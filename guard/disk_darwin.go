@@ -17,3 +17,6 @@ func renameWithFlag(dir int, from, to string, flag uint32) error {
 
 // lease has no counterpart on macOS.
 func lease(*os.File) (release func() (wanted bool), err error) { return noLease, nil }
+
+// refresh has none either.
+func refresh(int) {}

@@ -31,3 +31,9 @@ func lease(file *os.File) (release func() (wanted bool), err error) {
 		return held != unix.F_RDLCK
 	}, nil
 }
+
+// refresh makes a network drive ask for a file's size. With the cached one, a save from its far side is read cut short.
+func refresh(fd int) {
+	var info unix.Statx_t
+	_ = unix.Statx(fd, "", unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_SIZE, &info)
+}

@@ -65,6 +65,7 @@ func (d *diskFolder) read(name string, buffer []byte, limit int64) ([]byte, erro
 		return nil, err
 	}
 	defer func() { _ = unix.Close(fd) }()
+	refresh(fd)
 	var info unix.Stat_t
 	if err := unix.Fstat(fd, &info); err != nil {
 		return nil, err

@@ -87,13 +87,13 @@ func (d *document) occurrences(old string, overlapping bool, fits func(start, en
 // maxCounted is where counting ambiguous matches stops.
 const maxCounted = 100
 
-// replaceAt puts new in the place of the size bytes at each offset.
-func replaceAt(text string, offsets []int, size int, new string) string {
+// replaceAt puts replacement in the place of the size bytes at each offset.
+func replaceAt(text string, offsets []int, size int, replacement string) string {
 	var out strings.Builder
 	done := 0
 	for _, at := range offsets {
 		out.WriteString(text[done:at])
-		out.WriteString(new)
+		out.WriteString(replacement)
 		done = at + size
 	}
 	out.WriteString(text[done:])

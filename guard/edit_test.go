@@ -83,6 +83,8 @@ func TestWriteReplacesOnlyWhatTheAgentHasSeen(t *testing.T) {
 	p := newProject(t, files{"a.md": "one\n", "sent.md": "sent\n"})
 	sent := change.NewVersion([]byte("sent\n"))
 	a := p.agentWith(TurnOptions{Changes: []change.Change{{Path: "sent.md", New: sent}, {Path: "gone.md", New: sent}}})
+	a.isRefused("have not read", "Write", write("sent.md", "x"))
+	a.turn.Shown(change.Change{Path: "sent.md", New: sent})
 	a.does("Write", write("sent.md", "first\n"))
 	a.does("Write", write("sent.md", "second\n"))
 	a.isRefused("deleted or moved", "Write", write("gone.md", "x"))

@@ -78,28 +78,28 @@ func (at *place) isLocked() bool {
 }
 
 func (t *Turn) planEdit(ctx context.Context, args arguments) (*plan, error) {
-	old, new := withLF(args.OldString), withLF(args.NewString)
+	old, replacement := withLF(args.OldString), withLF(args.NewString)
 	if unmarked, ok := strings.CutPrefix(old, byteOrderMark); ok && unmarked != "" { // a patch shows the mark
-		old, new = unmarked, strings.TrimPrefix(new, byteOrderMark)
+		old, replacement = unmarked, strings.TrimPrefix(replacement, byteOrderMark)
 	}
 	switch {
 	case old == "":
 		return nil, errors.New("old_string is empty; to add text, repeat a neighbouring line in both strings, and to create a file, use Write")
-	case secret.HoldsMask(new):
+	case secret.HoldsMask(replacement):
 		return nil, errHoldsMask
 	}
 	file, err := t.target(ctx, args.FilePath, false)
 	if err != nil {
 		return nil, err
 	}
-	after, err := t.guard.edited(file, old, new, args.ReplaceAll)
+	after, err := t.guard.edited(file, old, replacement, args.ReplaceAll)
 	if err != nil {
 		return nil, about(file.path, err)
 	}
 	return t.guard.plan(file, after, false)
 }
 
-func (g *Guard) edited(file *target, old, new string, all bool) ([]byte, error) {
+func (g *Guard) edited(file *target, old, replacement string, all bool) ([]byte, error) {
 	l, err := newLayout(file.version.Text, file.text)
 	if err != nil {
 		return nil, err
@@ -110,13 +110,13 @@ func (g *Guard) edited(file *target, old, new string, all bool) ([]byte, error) 
 		return nil, errNoMatch
 	case n > 1 && !all:
 		return nil, fmt.Errorf("old_string matches at least %d times; add the text around the one you mean, or set replace_all", n)
-	case int64(n)*int64(len(new)-len(old)) > maxFile:
+	case int64(n)*int64(len(replacement)-len(old)) > maxFile:
 		return nil, errOverLimit
 	}
-	if g.opts.Secrets.Mask(file.path, replaceAt(file.text, inText, len(old), new)) != replaceAt(file.masked, inMasked, len(old), new) {
+	if g.opts.Secrets.Mask(file.path, replaceAt(file.text, inText, len(old), replacement)) != replaceAt(file.masked, inMasked, len(old), replacement) {
 		return nil, errMovesMask
 	}
-	return l.splice(inText, lineEdits(old, new))
+	return l.splice(inText, lineEdits(old, replacement))
 }
 
 func (t *Turn) planWrite(ctx context.Context, args arguments) (*plan, error) {

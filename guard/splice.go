@@ -6,10 +6,10 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// lineEdits turns old into new line by line, so that the lines they share keep their bytes.
-func lineEdits(old, new string) []udiff.Edit {
+// lineEdits turns old into replacement line by line, so that the lines they share keep their bytes.
+func lineEdits(old, replacement string) []udiff.Edit {
 	var edits []udiff.Edit
-	for _, block := range udiff.Lines(old, new) {
+	for _, block := range udiff.Lines(old, replacement) {
 		// Each replaced line keeps its own ending, too.
 		for {
 			removed, added := strings.IndexByte(old[block.Start:block.End], '\n')+1, strings.IndexByte(block.New, '\n')+1

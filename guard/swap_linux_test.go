@@ -64,7 +64,7 @@ func TestASaveAtAnyStepWins(t *testing.T) {
 			a := p.agent()
 			at(t, step, func() { p.saveByRename("a.md", "saved\n") })
 			a.isRefused("saved it since", "Edit", edit("a.md", "old", "agent"))
-			at(t, step, func() { p.save("new.md", "saved\n") })
+			at(t, step, func() { p.saveByRename("new.md", "saved\n") })
 			a.isRefused("saved it since", "Write", write("new.md", "agent"))
 			at(t, step, func() { p.check(os.Remove(p.path("deleted.md"))) })
 			a.isRefused("saved it since", "Edit", edit("deleted.md", "old", "agent"))

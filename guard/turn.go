@@ -54,18 +54,18 @@ func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 	t.tools = offeredTools(g.opts.Config, t.policy)
 	for _, c := range opts.Changes {
 		if c.New != nil {
-			t.seen[c.Path] = sighting{hash: c.New.Hash, whole: true}
+			t.seen[c.Path] = sighting{hash: c.New.Hash}
 		}
 	}
 	return t, nil
 }
 
-// Listed notes that the message only names a changed file, so that the agent has not seen it.
-func (t *Turn) Listed(path string) {
+// Shown notes that the message holds a change's patch, so that Write may replace the new version.
+func (t *Turn) Shown(c change.Change) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if seen, known := t.seen[path]; known {
-		t.seen[path] = sighting{hash: seen.hash}
+	if c.New != nil {
+		t.seen[c.Path] = sighting{hash: c.New.Hash, whole: true}
 	}
 }
 

@@ -120,10 +120,10 @@ func TestNoTwinIsCreated(t *testing.T) {
 }
 
 func TestSecretsAreMaskedOnEveryWayOut(t *testing.T) {
-	p := newProject(t, files{"a.md": "teh key is " + token + " adn more\n", token + ".md": "x"})
+	p := newProject(t, files{"a.md": "teh key is " + token + " nad more\n", token + ".md": "x"})
 	a := p.agentWith(TurnOptions{Changes: []change.Change{{Path: "a.md", New: change.NewVersion([]byte(p.text("a.md")))}}})
 	a.does("Edit", edit("a.md", "teh", "the"))
-	a.does("Edit", edit("a.md", "adn", "and"))
+	a.does("Edit", edit("a.md", "nad", "and"))
 	p.expect("a.md", "the key is "+token+" and more\n")
 	for _, text := range []string{
 		a.does("Read", file("a.md")), a.does("Grep", args{"pattern": "key"}), a.does("Diff", args{"path": "."}),

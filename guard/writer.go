@@ -83,7 +83,7 @@ func (w writer) settle(write store.Write) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return w.end(write, write.Stage == store.Done)
 	case err != nil:
-		return nil //nolint:nilerr // it may come back, too
+		return nil // it may come back, too
 	}
 	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
 	happened := write.Stage == store.Done

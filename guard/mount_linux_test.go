@@ -1,0 +1,42 @@
+//go:build full
+
+package guard
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"hypervigilant/internal/netdrive"
+)
+
+// A network drive cannot exchange files, and answers from a cache of their sizes.
+func TestWritesOnANetworkDrive(t *testing.T) {
+	farSide := newProject(t, files{"a.md": "one\r\n", "b.md": "one\n"})
+	p := newProject(t, nil)
+	p.root = realPath(t.TempDir())
+	netdrive.ForTest(t, farSide.root, p.root, time.Millisecond)
+
+	a := p.agent()
+	a.does("Edit", edit("a.md", "one", "1"))
+	a.does("Write", write("new/c.md", "c\n"))
+	farSide.expect("a.md", "1\r\n")
+	p.undoes(0, UndoneFile{Path: "a.md"}, UndoneFile{Path: "new/c.md", Removed: true})
+	farSide.expect("a.md", "one\r\n")
+	farSide.expectGone("new")
+
+	for _, saved := range []string{"one\nappended\n", "one\nAPPENDED\n"} {
+		at(t, "staged", func() { farSide.save("b.md", saved) })
+		a.isRefused("saved it since", "Edit", edit("b.md", "one", "1"))
+		farSide.expect("b.md", saved)
+	}
+	_, err := os.Stat(p.path("b.md")) // as the poller does
+	p.check(err)
+	farSide.save("b.md", "longer than the cached size\n")
+	a.gets("1\tlonger than the cached size\n", "Read", file("b.md"))
+
+	at(t, "staged", func() { farSide.save("d.md", "saved\n") })
+	a.isRefused("saved it since", "Write", write("d.md", "agent\n"))
+	farSide.expect("d.md", "saved\n")
+	p.expectJournal(4)
+}
