@@ -48,6 +48,24 @@ func (r *Repo) Sort(ctx context.Context, cursor string, changes []change.Change)
 	return own, byGit, summary, next, nil
 }
 
+// Brought reports whether one of our own moves of a worktree since cursor gave a file this version.
+func (r *Repo) Brought(ctx context.Context, cursor, path string, v *change.Version) (bool, error) {
+	if cursor == "" || !r.Moved(cursor) {
+		return false, nil
+	}
+	steps, err := r.stepsSince(ctx, cursor)
+	for _, s := range steps {
+		if !strings.HasPrefix(s.subject, git.ReflogAction) || !s.movesFiles() {
+			continue
+		}
+		// What cannot be read explains nothing.
+		if h, err := r.history(ctx, []step{s}); err == nil && h.wrote(path, nil, v) {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
 // history is what happened to the project's files over some steps of HEAD.
 type history struct {
 	repo      *Repo

@@ -59,7 +59,7 @@ func (l *loop) startAfresh(ctx context.Context) error {
 // takeSaves moves the changes of the ready files from the folder to the outbox. Nil means all.
 func (l *loop) takeSaves(ctx context.Context, ready func(path string) bool) error {
 	return l.locked(ctx, store.WritesLock, func() error {
-		if err := l.adoptWrites(); err != nil {
+		if err := l.adoptWrites(ctx); err != nil {
 			return err
 		}
 		for {
@@ -109,7 +109,7 @@ func (l *loop) advance(changes []change.Change, also func(*store.Tx) error) erro
 
 // adoptWrites puts the agent's writes into the snapshot, so that they do not
 // come back to it. The caller holds store.WritesLock.
-func (l *loop) adoptWrites() error {
+func (l *loop) adoptWrites(ctx context.Context) error {
 	if !l.store.IsScratch() {
 		if err := l.guard.Recover(); err != nil {
 			return err
@@ -120,7 +120,7 @@ func (l *loop) adoptWrites() error {
 		return err
 	}
 	for _, w := range writes {
-		if err := l.adopt(w); err != nil {
+		if err := l.adopt(ctx, w); err != nil {
 			return fmt.Errorf("record the agent's write to %s: %w", w.Path, err)
 		}
 	}
@@ -128,7 +128,7 @@ func (l *loop) adoptWrites() error {
 }
 
 // adopt also queues whatever the person had saved before the write, which would otherwise vanish under it.
-func (l *loop) adopt(w store.Write) error {
+func (l *loop) adopt(ctx context.Context, w store.Write) error {
 	seen := func(tx *store.Tx) error { return tx.MarkSeen(w.ID) }
 	if selected, _ := l.selection.Selects(w.Path); !selected || l.isOversized(w.Before) || l.isOversized(w.After) {
 		return l.store.Update(seen)
@@ -137,14 +137,31 @@ func (l *loop) adopt(w store.Write) error {
 	if err != nil {
 		return err
 	}
-	var saved []change.Change
-	if !change.Same(recorded, w.Before) {
-		saved = append(saved, change.Change{Path: w.Path, Old: recorded, New: w.Before})
+	saved, err := l.savedBefore(ctx, w, recorded)
+	if err != nil {
+		return err
 	}
 	l.batcher.NotTyped(w.Path)
 	return l.advance([]change.Change{{Path: w.Path, Old: recorded, New: w.After}}, func(tx *store.Tx) error {
 		return errors.Join(seen(tx), deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Save, Changes: saved}))
 	})
+}
+
+// savedBefore leaves out what came with the worktree's move to a commit: that was delivered as the commit.
+func (l *loop) savedBefore(ctx context.Context, w store.Write, recorded *change.Version) ([]change.Change, error) {
+	if change.Same(recorded, w.Before) {
+		return nil, nil
+	}
+	if l.worktree != nil {
+		cursor, err := l.store.Setting(l.cursorKey())
+		if err != nil {
+			return nil, err
+		}
+		if brought, err := l.repo.Brought(ctx, cursor, w.Path, w.Before); brought || err != nil {
+			return nil, err
+		}
+	}
+	return []change.Change{{Path: w.Path, Old: recorded, New: w.Before}}, nil
 }
 
 func (l *loop) isOversized(v *change.Version) bool {

@@ -64,7 +64,7 @@ func (l *loop) checkBudgets() error {
 
 // takeEverything queues the whole selection, in place of what is left of an earlier scan.
 func (l *loop) takeEverything(ctx context.Context) error {
-	if err := l.adoptWrites(); err != nil {
+	if err := l.adoptWrites(ctx); err != nil {
 		return err
 	}
 	adds, stale, err := l.tree.Everything(ctx)

@@ -95,7 +95,7 @@ func (l *loop) inspectFiles(ctx context.Context, s *Status) error {
 		return err
 	}
 	if s.Baseline = !l.tree.Fresh(); s.Baseline && l.store.IsScratch() {
-		if err := l.adoptWrites(); err != nil {
+		if err := l.adoptWrites(ctx); err != nil {
 			return err
 		}
 	}
