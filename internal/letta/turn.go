@@ -42,13 +42,19 @@ func (t *turn) close() { t.calls.stop() }
 // await follows the conversation until the turn that holds our message has finished.
 func (t *turn) await(ctx context.Context, messageID string) error {
 	for {
-		if err := t.step(ctx, nil); err != nil {
-			return t.abort(err)
+		err := t.step(ctx, nil)
+		if err != nil {
+			t.abort()
 		}
-		if t.progress.stopReason == "" {
+		ours := slices.Contains(t.progress.messageIDs, messageID)
+		switch {
+		case ours && t.progress.stopReason == "end_turn": // even if the abort came too late
+			return t.progress.verdict()
+		case err != nil:
+			return err
+		case t.progress.stopReason == "":
 			continue
-		}
-		if slices.Contains(t.progress.messageIDs, messageID) {
+		case ours:
 			return t.progress.verdict()
 		}
 		t.progress = progress{} // a turn that the server began by itself slipped in before ours
@@ -88,7 +94,7 @@ func (t *turn) settle(ctx context.Context) (outcome *Outcome, verdict error) {
 // leave stops settling. It aborts whatever runs, and says whose turn that was.
 func (t *turn) leave(why error) (outcome *Outcome, err error) {
 	if t.state.busy() {
-		why = t.abort(why)
+		t.abort()
 		outcome = new(t.progress.outcome())
 	}
 	return outcome, why
@@ -188,8 +194,8 @@ func (t *turn) next(ctx context.Context, alarm <-chan time.Time) (*frame, error)
 }
 
 // abort ends the turn and waits for the server to agree, as it would otherwise run the message again
-// after a restart. If it does not agree, the connection is given up. It returns why.
-func (t *turn) abort(why error) error {
+// after a restart. If it does not agree, the connection is given up.
+func (t *turn) abort() {
 	t.aborting = true
 	ctx, cancel := context.WithTimeout(context.Background(), abortGrace)
 	defer cancel()
@@ -202,8 +208,7 @@ func (t *turn) abort(why error) error {
 		}
 		if err := t.step(ctx, nil); err != nil {
 			t.client.drop(fmt.Errorf("it did not end an aborted turn within %s", abortGrace))
-			break
+			return
 		}
 	}
-	return why
 }

@@ -147,7 +147,12 @@ func (p *Proxy) serve(client net.Conn) {
 }
 
 func (p *Proxy) forward(l *link, from, to net.Conn, fromServer bool) {
-	defer l.close()
+	defer func() {
+		// On a silent link the server does not learn that the client gave up.
+		if silent, _ := p.judge(l, Frame{}); fromServer || !silent {
+			l.close()
+		}
+	}()
 	in := bufio.NewReader(from)
 	for read := readHead; ; read = readFrame {
 		raw, text, err := read(in)
