@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"hypervigilant/demo/internal/patch"
 	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/demo/internal/stage"
 	"hypervigilant/internal/config"
@@ -61,7 +62,7 @@ func think(r standin.Request) standin.Step {
 		text := strings.TrimSpace(results[0])
 		return pretend.Say("The file holds " + text[strings.LastIndexAny(text, " \t")+1:])
 	}
-	added, _ := pretend.Lines(r.Prompt())
+	added, _ := patch.Lines(r.Prompt())
 	for _, line := range added {
 		if path := quotedPath.FindStringSubmatch(line.Text); path != nil {
 			return pretend.Read(path[1]).Call

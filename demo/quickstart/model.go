@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hypervigilant/demo/internal/patch"
 	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/standin"
@@ -13,7 +14,7 @@ import (
 // contradicts one from an earlier diff. Its only memory is the conversation that the server sends it.
 func think(r standin.Request) standin.Step {
 	known := remembered(r.Messages)
-	added, _ := pretend.Lines(r.Prompt())
+	added, _ := patch.Lines(r.Prompt())
 	var actions []pretend.Action
 	for _, line := range added {
 		actions = append(actions, pretend.Proofread(line)...)
@@ -29,7 +30,7 @@ func think(r standin.Request) standin.Step {
 func remembered(messages []standin.Message) map[string]string {
 	known := map[string]string{}
 	for _, message := range messages {
-		added, removed := pretend.Lines(message.Text)
+		added, removed := patch.Lines(message.Text)
 		for _, line := range removed {
 			if name, value, ok := fact(line); ok && known[name] == value {
 				delete(known, name)
@@ -44,6 +45,6 @@ func remembered(messages []standin.Message) map[string]string {
 	return known
 }
 
-func fact(line pretend.Line) (name, value string, ok bool) {
+func fact(line patch.Line) (name, value string, ok bool) {
 	return strings.Cut(strings.TrimPrefix(line.Text, "- "), ": ")
 }

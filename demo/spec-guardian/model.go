@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hypervigilant/demo/internal/patch"
 	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/standin"
@@ -19,14 +20,14 @@ var (
 
 // constant is a number that the code declares.
 type constant struct {
-	pretend.Line
+	patch.Line
 	name, value string
 }
 
 // think reads the file that the diff changed and the one to hold it against, and compares their numbers.
 // Which of three parts it plays follows from the rule in the message.
 func think(r standin.Request) standin.Step {
-	added, _ := pretend.Lines(r.Prompt())
+	added, _ := patch.Lines(r.Prompt())
 	if len(added) == 0 {
 		return pretend.Say("No line was added.")
 	}
@@ -43,7 +44,7 @@ func think(r standin.Request) standin.Step {
 	if results := r.Results(); len(results) >= len(actions) {
 		for _, match := range declaration.FindAllStringSubmatch(results[0], -1) {
 			number, _ := strconv.Atoi(match[1])
-			c := constant{pretend.Line{Path: path, Number: number, Text: match[2]}, match[3], match[4]}
+			c := constant{patch.Line{Path: path, Number: number, Text: match[2]}, match[3], match[4]}
 			actions = append(actions, judge(r, c, results[1])...)
 		}
 	}

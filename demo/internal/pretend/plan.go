@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"hypervigilant/demo/internal/patch"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/standin"
 )
@@ -23,7 +24,7 @@ func Edit(path, old, replacement, done string) Action {
 }
 
 // Report raises a finding at a line.
-func Report(at Line, severity, message, done string) Action {
+func Report(at patch.Line, severity, message, done string) Action {
 	arguments := map[string]any{"path": at.Path, "line": at.Number, "severity": severity, "message": message}
 	return Action{standin.Use(finding.ReportTool, arguments), "Recorded", done}
 }
@@ -71,7 +72,7 @@ func Respell(text string) (corrected string, fixes []string) {
 }
 
 // Proofread is the edit that a line needs, if any.
-func Proofread(line Line) []Action {
+func Proofread(line patch.Line) []Action {
 	corrected, fixes := Respell(line.Text)
 	if fixes == nil {
 		return nil

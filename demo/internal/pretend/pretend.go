@@ -3,12 +3,10 @@
 package pretend
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
-	"github.com/bluekeyes/go-gitdiff/gitdiff"
-
+	"hypervigilant/demo/internal/patch"
 	"hypervigilant/internal/standin"
 	"hypervigilant/internal/ui"
 )
@@ -16,38 +14,9 @@ import (
 // Label starts every reply.
 const Label = "[stand-in]"
 
-// Line is a line that a patch adds or removes.
-type Line struct {
-	Path   string
-	Number int    // in the new file
-	Text   string // without its line ending
-}
-
-// Lines reads the patch at the end of a message.
-func Lines(message string) (added, removed []Line) {
-	files, _, _ := gitdiff.Parse(strings.NewReader(message)) // a message without a patch has no lines
-	for _, file := range files {
-		for _, hunk := range file.TextFragments {
-			number := int(hunk.NewPosition)
-			for _, l := range hunk.Lines {
-				line := Line{cmp.Or(file.NewName, file.OldName), number, strings.TrimRight(l.Line, "\r\n")}
-				switch l.Op {
-				case gitdiff.OpDelete:
-					removed = append(removed, line)
-					continue
-				case gitdiff.OpAdd:
-					added = append(added, line)
-				}
-				number++
-			}
-		}
-	}
-	return added, removed
-}
-
 // Summary says what a message's patch does.
 func Summary(message string) string {
-	added, removed := Lines(message)
+	added, removed := patch.Lines(message)
 	if len(removed) == 0 {
 		return fmt.Sprintf("I read %s.", ui.Count(len(added), "new line"))
 	}

@@ -3,7 +3,6 @@ package stage
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"hypervigilant/internal/change"
@@ -39,7 +38,7 @@ func (s *Stage) Show(words ...string) {
 
 // Read returns a file's text.
 func (s *Stage) Read(name string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(s.Dir, name))
+	text, err := os.ReadFile(s.Path(name))
 	return string(text), err
 }
 

@@ -90,9 +90,12 @@ func (s *Stage) Enter(name string, files map[string]string) error {
 	return nil
 }
 
+// Path is where a file of the current folder is.
+func (s *Stage) Path(name string) string { return filepath.Join(s.Dir, name) }
+
 // Write saves a file without a word.
 func (s *Stage) Write(name, text string) error {
-	path := filepath.Join(s.Dir, name)
+	path := s.Path(name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

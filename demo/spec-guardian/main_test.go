@@ -1,0 +1,28 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"hypervigilant/demo/internal/demotest"
+)
+
+func TestMain(m *testing.M) { demotest.Main(m, main) }
+
+func TestEachDriftIsReportedAndRepaired(t *testing.T) {
+	run := demotest.Start(t)
+	run.Finish(0,
+		`^ok\s+shipping`,
+		`to named:spec`, `error: FreeFrom is 7500, but SPEC.md says 5000`,
+		`to named:tests`, `warning: No test expects FreeFrom to be 7500`, `^--- FAIL`,
+		`^Policy: ask`, `^\+\sFreeFrom += 5000`, `of this turn: y$`, `^The agent wrote`, `^ok\s+shipping`,
+		`^Policy: yolo`, `^\+\sBaseFee += 940`, `^\+\sBaseFee += 490`, `^ok\s+shipping`,
+		`git commit`, `^Committed \w+ on hypervigilant/`, `^--- FAIL`,
+		`worktree diff`, `^\+\sPerKilogram = 120`, `^Merged 1 commit`, `^Removed`, `^ok\s+shipping`)
+	if n := strings.Count(run.Output(), "of this turn:"); n != 1 {
+		t.Errorf("asked %d times, want once", n)
+	}
+	if strings.Contains(run.Output(), "turn 13") {
+		t.Error("three saves and a commit, each to three routes, took more than twelve turns")
+	}
+}
