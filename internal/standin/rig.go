@@ -2,8 +2,10 @@ package standin
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/letta"
@@ -76,8 +78,29 @@ func (r *Rig) Start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	restarted := r.process != nil
 	r.process, r.URL = process, strings.TrimSuffix(process.URL, "/ws")
-	return nil
+	if restarted {
+		return nil // the first connection sets off its recovery, and is the test's to make
+	}
+	return r.discoverModel(ctx)
+}
+
+// discoverModel has the server find the model now. Left to several first turns at once, on a busy
+// machine, one of them can fail with "Unknown model".
+func (r *Rig) discoverModel(ctx context.Context) error {
+	client, err := r.Dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	for range 10 {
+		models, err := client.Models(ctx)
+		if err != nil || slices.ContainsFunc(models, func(m letta.Model) bool { return m.Handle == Handle }) {
+			return err
+		}
+	}
+	return errors.New("the server does not find the scripted model")
 }
 
 // PID is the server's process id.
