@@ -2,6 +2,7 @@ package deliver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"hypervigilant/internal/letta"
@@ -37,7 +38,7 @@ func (c storedConversations) Set(route, id string) error {
 		if id == "" {
 			return tx.ForgetConversation(route)
 		}
-		return tx.SetConversation(route, id)
+		return errors.Join(tx.ReleaseConversation(id), tx.SetConversation(route, id))
 	})
 }
 

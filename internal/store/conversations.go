@@ -28,6 +28,11 @@ func (tx *Tx) SetConversation(route, id string) error {
 	return tx.run("INSERT OR REPLACE INTO conversations VALUES (?, ?)", route, id)
 }
 
+// ReleaseConversation takes an id from whichever route has it. A local agent store gives the id of a deleted conversation out again.
+func (tx *Tx) ReleaseConversation(id string) error {
+	return tx.run("DELETE FROM conversations WHERE id = ?", id)
+}
+
 // ForgetConversation makes the route start afresh. What it is owed goes to the new conversation.
 func (tx *Tx) ForgetConversation(route string) error {
 	if err := tx.run("UPDATE parcels SET message_id = '' WHERE route = ?", route); err != nil {

@@ -25,7 +25,8 @@ func Explain(dir string, err error) error {
 	}
 	switch code := sqliteCode(err); {
 	case IsDamaged(err):
-		return problem.New("Run `hypervigilant watch`: it sets the file aside and starts a new one.",
+		return problem.New("Run `hypervigilant watch`: it sets the file aside once it meets the damage. "+
+			"To start afresh now, stop any watcher and rename the file to "+fileName+asideSuffix+"old.",
 			"%s is damaged: %w", filepath.Join(dir, fileName), err)
 	case code == codes.SQLITE_FULL || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
 		return problem.New("Free some space there; no change is lost meanwhile.", "the disk that holds %s is full: %w", dir, err)

@@ -2,6 +2,8 @@ package watch
 
 import (
 	"context"
+	"embed"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +38,9 @@ func (l *loop) workspace(ctx context.Context, p *store.Parcel) (deliver.Workspac
 
 func (l *loop) commitWorkspace(ctx context.Context, commit string) (w deliver.Workspace, err error) {
 	w = deliver.Workspace{Guard: l.guard, Skipped: l.skippedIn(ctx, commit)}
-	w.Files, err = l.source.Tree(ctx, commit)
+	if w.Files, err = l.source.Tree(ctx, commit); errors.Is(err, gitwatch.ErrMissing) {
+		w.Files, err = embed.FS{}, nil // git has pruned it while it waited, and only its patch is left
+	}
 	return w, err
 }
 
