@@ -25,6 +25,7 @@ type Proxy struct {
 	refusing bool
 	silent   bool
 	cut      func(Frame) bool
+	cutAgain bool
 }
 
 // Frame is a WebSocket frame with data on its way through a proxy.
@@ -93,10 +94,15 @@ func (p *Proxy) set(refusing, silent bool) {
 
 // CutAt closes a connection in the middle of the next frame that match picks. match is never called
 // concurrently, and must not call the proxy.
-func (p *Proxy) CutAt(match func(Frame) bool) {
+func (p *Proxy) CutAt(match func(Frame) bool) { p.setCut(match, false) }
+
+// CutAll is CutAt for every such frame. Nil ends it.
+func (p *Proxy) CutAll(match func(Frame) bool) { p.setCut(match, true) }
+
+func (p *Proxy) setCut(match func(Frame) bool, again bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.cut = match
+	p.cut, p.cutAgain = match, again
 }
 
 // CutAfter lets n frames through, counting both directions, and cuts the next.
@@ -175,7 +181,7 @@ func (p *Proxy) forward(l *link, from, to net.Conn, fromServer bool) {
 func (p *Proxy) judge(l *link, f Frame) (silent, cut bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if cut = len(f.Text) > 0 && p.cut != nil && p.cut(f); cut {
+	if cut = len(f.Text) > 0 && p.cut != nil && p.cut(f); cut && !p.cutAgain {
 		p.cut = nil
 	}
 	return l.silent, cut
