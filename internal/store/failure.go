@@ -16,6 +16,12 @@ import (
 
 const asideSuffix = ".damaged-"
 
+// afresh is the cure once the state is gone.
+const afresh = "Run the command again to start from the files as they are now; `hypervigilant scan` sends them to the agent."
+
+// ErrRemoved means that the open file is no longer the one in the state folder.
+var ErrRemoved = errors.New("was removed")
+
 var errDamaged = errors.New("stored data is unreadable")
 
 // Explain adds cause and cure to a failure to use the state in dir.
@@ -61,8 +67,19 @@ func SetAsideIfDamaged(dir string, err error) error {
 			return Explain(dir, err)
 		}
 	}
-	return problem.New("Run the command again to start from the files as they are now; `hypervigilant scan` sends them to the agent.",
-		"the state file was damaged and is set aside as %s", aside)
+	return problem.New(afresh, "the state file was damaged and is set aside as %s", aside)
+}
+
+// CheckInPlace returns ErrRemoved after the likes of `git clean -x`. A project that is away as a whole may come back.
+func (s *Store) CheckInPlace() error {
+	now, err := os.Stat(filepath.Join(s.dir, fileName))
+	if isGone := errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(s.file, now); s.file == nil || !isGone {
+		return nil
+	}
+	if beside, _ := os.ReadDir(filepath.Dir(s.dir)); len(beside) == 0 {
+		return nil
+	}
+	return problem.New(afresh, "the state in %s %w", s.dir, ErrRemoved)
 }
 
 // WasSetAside reports whether dir holds a damaged state file.

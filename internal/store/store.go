@@ -32,7 +32,8 @@ type Store struct {
 	db       *sql.DB
 	dir      string
 	readOnly bool
-	scratch  bool // a copy that no other process sees
+	scratch  bool        // a copy that no other process sees
+	file     fs.FileInfo // as opened; nil where files have no steady identity
 }
 
 // Tx is a write transaction.
@@ -52,6 +53,9 @@ func Open(dir string) (*Store, error) {
 		"&_pragma=synchronous("+sync+")&_pragma=secure_delete(FAST)&_pragma=journal_size_limit(4194304)")
 	if err != nil {
 		return nil, err
+	}
+	if journal == "WAL" {
+		s.file, _ = os.Stat(filepath.Join(dir, fileName))
 	}
 	if err := s.initialise(journal); err != nil {
 		_ = s.Close()

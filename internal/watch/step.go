@@ -17,6 +17,9 @@ var errGitBusy = errors.New("changes wait")
 
 // step takes in what is due and runs at most one turn. It returns when there is more to do, or zero.
 func (l *loop) step(ctx context.Context, patience deliver.Patience) (again time.Time, err error) {
+	if err := l.store.CheckInPlace(); err != nil {
+		return again, err
+	}
 	if hold := l.gitHold(); hold != "" {
 		return again, problem.New("They go out when it is finished or aborted.", "%w: %s", errGitBusy, hold)
 	}

@@ -118,7 +118,7 @@ func (l *loop) watch(ctx context.Context, group *errgroup.Group, connected <-cha
 	for ctx.Err() == nil {
 		again, err := l.step(ctx, deliver.Patience{})
 		switch {
-		case ctx.Err() != nil || store.IsDamaged(err):
+		case ctx.Err() != nil || store.IsDamaged(err) || errors.Is(err, store.ErrRemoved):
 			return errors.Join(ctx.Err(), err)
 		case errors.Is(err, errGitBusy):
 			l.outbox.Announce("", err)
