@@ -3,7 +3,6 @@ package guard
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -112,13 +111,13 @@ func TestTheJournalKeepsWholeTurnsWithinItsBounds(t *testing.T) {
 	p := newProject(t, nil)
 	record := func(turn int64, writes int, text []byte) {
 		p.check(p.store.Update(func(tx *store.Tx) error {
-			for i := range writes {
-				w := &store.Write{Turn: turn, Kind: store.AgentWrite, Root: p.root, Path: fmt.Sprint(i), After: &change.Version{Text: text}}
-				if err := errors.Join(tx.BeginWrite(w), tx.SetStage(w, store.Done), tx.EndWrite(w.ID)); err != nil {
+			w := &store.Write{Turn: turn, Kind: store.AgentWrite, Root: p.root, Path: "a.md", After: &change.Version{Text: text}}
+			for range writes {
+				if err := errors.Join(tx.BeginWrite(w), tx.SetStage(w, store.Done)); err != nil {
 					return err
 				}
 			}
-			return nil
+			return tx.EndWrite(w.ID)
 		}))
 	}
 	record(1, 2, nil)
