@@ -20,7 +20,7 @@ linters:
           deny:
             - { pkg: github.com/fsnotify, desc: changes are found by polling }
         below-cmd:
-          files: ["**/internal/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
+          files: ["**/internal/**", "!**/demo/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
           deny:
             - { pkg: hypervigilant/cmd, desc: only programs import the command line }
         below-loops:

@@ -3,7 +3,6 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"hypervigilant/demo/internal/stage"
 	"hypervigilant/internal/standin"
@@ -90,6 +89,6 @@ func undo(s *stage.Stage) error {
 	if text != heading+date+typo+clash {
 		return errors.New("undo did not bring back what was saved")
 	}
-	s.Say("%s is again what you saved, byte for byte: %q", plan, strings.TrimSpace(typo))
+	s.Say("%s is again what you saved, byte for byte, typo and all.", plan)
 	return nil
 }

@@ -23,7 +23,7 @@ const (
 const (
 	maxEntries = 30
 	// noTurnAfter is when a save is taken to have changed nothing, as one does that was taken back at once.
-	noTurnAfter = 10 * time.Second
+	noTurnAfter = 30 * time.Second
 )
 
 // panel is the side panel. Its words are all our own: nothing from the model, an error or a path gets in.
@@ -83,12 +83,12 @@ func (a *activity) hear(kind event.Kind) {
 }
 
 func (a *activity) receive() {
-	a.move(receiving, "The watcher noticed a change.")
+	a.move(receiving, "Change noticed.")
 	moves := a.moves
 	time.AfterFunc(noTurnAfter, func() {
 		a.update(func() {
 			if a.moves == moves {
-				a.move(listening, "There was nothing new to send.")
+				a.move(listening, "Nothing was sent.")
 			}
 		})
 	})

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -101,7 +100,7 @@ func (d *theDoc) watch(s *stage.Stage, page *page) error {
 		page.hear(e)
 		terminal(e)
 	}})
-	if !errors.Is(err, context.Canceled) {
+	if s.Ctx.Err() == nil {
 		s.Term.Error(err)
 	}
 	page.document.allowSaves(noLock)

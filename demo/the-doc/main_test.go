@@ -20,20 +20,20 @@ func start(t *testing.T, dir string, args ...string) (*demotest.Run, *site) {
 	return run, &site{t: t, dir: dir, url: run.Await(`Open (http://127\.0\.0\.1:\d+)\n`)}
 }
 
-func (s *site) awaitState(want state) (document version, side panel) {
+func (s *site) awaitState(want state) (version, panel) {
 	s.t.Helper()
 	demotest.Eventually(s.t, string(want), func() bool {
-		document, side = s.shown()
+		_, side := s.shown()
 		return side.State == want
 	})
-	return document, side
+	return s.shown()
 }
 
 func TestTheAgentRevisesASave(t *testing.T) {
 	run, s := start(t, t.TempDir())
 	// The watcher is still starting, and must not miss this.
 	sample, _ := s.shown()
-	draft := strings.Replace(sample.Text, invitation, invitation+"TODO: Borrow teh ladder\n", 1)
+	draft := strings.Replace(sample.Text, invitation, invitation+"TODO: Borrow teh ladder", 1)
 	expect(t, "the save", s.save(draft, sample.Revision).status, http.StatusOK)
 
 	document, side := s.awaitState(finished)
@@ -79,5 +79,5 @@ func TestThePageOutlivesAWatcherThatCannotStart(t *testing.T) {
 	document, _ := s.awaitState(offline)
 	expect(t, "a save", s.save("mine\n", document.Revision).status, http.StatusOK)
 	run.Interrupt()
-	run.Finish(130, `agent not found|no such agent|agent-local-missing\n.*--create-agent`)
+	run.Finish(130, `agent-local-missing$`, `--create-agent`)
 }

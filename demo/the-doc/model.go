@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"hypervigilant/demo/internal/patch"
@@ -18,7 +19,7 @@ var shelves = map[string]struct{ heading, bullet string }{
 // think corrects the lines that a save added, and files the labelled ones under their heading.
 func think(r standin.Request) standin.Step {
 	var actions []pretend.Action
-	added, _ := patch.Lines(r.Prompt())
+	added, removed := patch.Lines(r.Prompt())
 	for _, line := range added {
 		label, rest, _ := strings.Cut(line.Text, ": ")
 		shelf, known := shelves[strings.ToLower(label)]
@@ -29,9 +30,13 @@ func think(r standin.Request) standin.Step {
 		// The copy comes first: if its heading is gone, the turn stops and the line stays.
 		item, _ := pretend.Respell(rest)
 		heading := "## " + shelf.heading + "\n\n"
+		left := ""
+		if slices.Contains(removed, patch.Line{Path: line.Path, Number: line.Number}) {
+			left = "\n" // it was typed on a blank line
+		}
 		actions = append(actions,
 			pretend.Edit(line.Path, heading, heading+shelf.bullet+item+"\n", ""),
-			pretend.Edit(line.Path, "\n"+line.Text, "", fmt.Sprintf("I filed a line under %s.", shelf.heading)))
+			pretend.Edit(line.Path, "\n"+line.Text, left, fmt.Sprintf("I filed a line under %s.", shelf.heading)))
 	}
 	return pretend.Act(r, pretend.Summary(r.Prompt()), actions, "Nothing to revise.")
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -58,11 +59,13 @@ func (p *page) hear(e event.Event) {
 		return
 	}
 	added, removed := patch.Lines(e.Text)
+	added = slices.DeleteFunc(added, func(line patch.Line) bool { return strings.TrimSpace(line.Text) == "" })
 	p.document.markRevised(added)
-	if len(added) == 0 {
-		p.activity.note("revised", "The agent removed "+ui.Count(len(removed), "line")+".")
-	} else {
+	switch {
+	case len(added) > 0:
 		p.activity.note("revised", "The agent wrote "+ui.Count(len(added), "line")+".")
+	case len(removed) > 0:
+		p.activity.note("revised", "The agent cut "+ui.Count(len(removed), "line")+".")
 	}
 }
 
@@ -145,7 +148,7 @@ func (p *page) save(w http.ResponseWriter, r *http.Request, text string) {
 	now, err := p.document.save(r.Context(), text, r.Header.Get("If-Match"))
 	switch {
 	case err == nil:
-		p.activity.note("saved", "You saved the document.")
+		p.activity.note("saved", "You saved.")
 		reply(w, http.StatusOK, now)
 	case errors.Is(err, errStale):
 		reply(w, http.StatusPreconditionFailed, now)

@@ -11,9 +11,6 @@ import (
 	"hypervigilant/internal/ui"
 )
 
-// Label starts every reply.
-const Label = "[stand-in]"
-
 // Summary says what a message's patch does.
 func Summary(message string) string {
 	added, removed := patch.Lines(message)
@@ -24,4 +21,4 @@ func Summary(message string) string {
 }
 
 // Say is a labelled reply.
-func Say(text string) standin.Step { return standin.Say(Label + " " + strings.TrimSpace(text)) }
+func Say(text string) standin.Step { return standin.Say("[stand-in] " + strings.TrimSpace(text)) }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/internal/backend"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
@@ -75,7 +74,7 @@ func (s *Stage) UseStandIn(script standin.Script) error {
 	model := standin.NewModel(script)
 	model.StopRecording()
 	s.onClose(model.Close)
-	s.Term.Printf("%s\n", ui.Yellow("The Letta server is real. The model is a "+pretend.Label+": a few rules, not a language model."))
+	s.Term.Printf("%s\n", ui.Yellow("The Letta server is real. The model is a stand-in: a few rules, not a language model."))
 
 	home := filepath.Join(s.Scratch, "home")
 	store := filepath.Join(home, "agents")
