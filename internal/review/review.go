@@ -11,6 +11,7 @@ import (
 	"hypervigilant/deliver"
 	"hypervigilant/gitwatch"
 	"hypervigilant/guard"
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, p *project.Project, opts Options, result *report.R
 	files := guard.New(guard.Options{Root: p.Root, StateDir: p.StateDir, Config: p.Config, Store: r.Store,
 		Secrets: r.Secrets, Selection: selection, Events: opts.Events})
 	r.Workspace = func(context.Context, *store.Parcel) (deliver.Workspace, error) {
-		return deliver.Workspace{Guard: files, Files: r.subject.files}, nil
+		return deliver.Workspace{Guard: files, Files: r.subject.files, Skipped: func() []change.Skip { return r.subject.Skipped }}, nil
 	}
 	return r.run(ctx)
 }
