@@ -39,7 +39,7 @@ func (w *Worktree) Merge(ctx context.Context, squash bool) ([]Own, error) {
 	if err := w.dropForeign(ctx, source, head, own); err != nil {
 		return nil, err
 	}
-	if _, conflicts, err := w.tryMerge(ctx, head); err != nil {
+	if _, conflicts, err := w.tryMerge(ctx, head, w.ref()); err != nil {
 		return nil, err
 	} else if len(conflicts) > 0 {
 		return nil, w.conflict(conflicts)

@@ -26,6 +26,9 @@ func (w *Worktree) MoveTo(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
+	if err := w.rehearse(ctx, own, commit); err != nil {
+		return err
+	}
 	if err := w.replay(ctx, own, commit); err != nil {
 		return err
 	}
@@ -83,7 +86,7 @@ func (w *Worktree) isSquashed(ctx context.Context, target string) (bool, error) 
 	}
 	for _, line := range git.Split(out) {
 		commit, tree, _ := strings.Cut(line, " ")
-		merged, conflicts, err := w.tryMerge(ctx, commit)
+		merged, conflicts, err := w.tryMerge(ctx, commit, w.ref())
 		if err != nil {
 			return false, err
 		}
@@ -95,9 +98,9 @@ func (w *Worktree) isSquashed(ctx context.Context, target string) (bool, error) 
 	return false, nil
 }
 
-// tryMerge merges the branch into commit without touching any checkout.
-func (w *Worktree) tryMerge(ctx context.Context, commit string) (tree string, conflicts []string, err error) {
-	out, err := git.Run(ctx, w.Source, "merge-tree", "--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z", commit, w.ref())
+// tryMerge merges other into commit without touching any checkout.
+func (w *Worktree) tryMerge(ctx context.Context, commit, other string) (tree string, conflicts []string, err error) {
+	out, err := git.Run(ctx, w.Source, "merge-tree", "--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z", commit, other)
 	fields := git.Split(out)
 	if len(fields) > 0 && git.IsHash(fields[0]) {
 		if git.IsNo(err) && len(fields) == 1 {
@@ -106,6 +109,26 @@ func (w *Worktree) tryMerge(ctx context.Context, commit string) (tree string, co
 		return fields[0], slices.Compact(fields[1:]), nil
 	}
 	return "", nil, problem.New("The worktree needs git 2.38 or newer.", "cannot try the merge: %w", err)
+}
+
+// rehearse finds a replay's conflicts without touching the worktree. A rebase that stopped at one would
+// stay half done, were this program killed before it could abort.
+func (w *Worktree) rehearse(ctx context.Context, own []Own, commit string) error {
+	tree := commit + "^{tree}"
+	for _, pick := range own {
+		// Between two children of one parent, a merge is a cherry-pick.
+		sibling, err := git.Line(ctx, w.Source, "commit-tree", "--no-gpg-sign", "-m", "Rehearsal", "-p", pick.Hash+"^", tree)
+		if err != nil {
+			return err
+		}
+		var conflicts []string
+		if tree, conflicts, err = w.tryMerge(ctx, sibling, pick.Hash); err != nil {
+			return err
+		} else if len(conflicts) > 0 {
+			return w.conflict(conflicts)
+		}
+	}
+	return nil
 }
 
 // replay moves the clean worktree's branch to commit and applies own on top.

@@ -105,9 +105,10 @@ func TestMoveToLeavesAConflictOrADirtyWorktreeAlone(t *testing.T) {
 	p := newPair(t)
 	p.fix("a.md", "agent\n")
 	commit := p.Commit("mine", "a.md", "mine\n")
-	before := p.state()
+	before, moves := p.state(), p.agent.Git("reflog")
 	p.refuses(p.w.MoveTo(t.Context(), commit), "conflicts", "a.md")
 	p.Expect(p.state(), before)
+	p.Expect(p.agent.Git("reflog"), moves) // no rebase began, which a kill could have left half done
 	p.agent.Write("b.md", "unsaved\n")
 	p.refuses(p.w.MoveTo(t.Context(), commit), "uncommitted", "b.md")
 }
