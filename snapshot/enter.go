@@ -15,6 +15,7 @@ var (
 // that each drive on the way is mounted. When it fails, it has dealt with the cause.
 func (p *pass) enter(d *folder) (h handle, ok bool) {
 	var err error
+	began := p.tickets.Load()
 	if d.parent == nil {
 		h, err = anywhere.openFolder(d.location)
 	} else {
@@ -31,14 +32,32 @@ func (p *pass) enter(d *folder) (h handle, ok bool) {
 	}
 	if err := p.checkMounted(d, h); err != nil {
 		h.close()
-		p.locked(func() { p.setFault(d, err) })
+		p.locked(func() {
+			if d.entered <= began {
+				p.setFault(d, err)
+			}
+		})
 		return h, false
 	}
 	return h, true
 }
 
 // cannotEnter leaves it to the parent's listing to say that a folder is gone.
+// Any other failure is laid on the topmost folder that fails, so that a drive is named once.
 func (p *pass) cannotEnter(d *folder, err error) {
+	for d.parent != nil && !isMissing(err) {
+		_, above := anywhere.stat(d.parent.location + "/.") // the dot needs permission to enter
+		if above != nil {
+			d, err = d.parent, above
+			continue
+		}
+		h, ok := p.enter(d.parent) // an unmount aborts the calls that are under way
+		if !ok {
+			return
+		}
+		h.close()
+		break
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if d.parent != nil && isMissing(err) {

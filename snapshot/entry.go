@@ -53,7 +53,12 @@ func (t *Tree) entryAt(key string) store.SnapshotEntry {
 	return store.SnapshotEntry{Path: key}
 }
 
-func (t *Tree) allEntries() (entries []store.SnapshotEntry) {
+func (t *Tree) allEntries() []store.SnapshotEntry {
+	count := 0
+	for d := range t.root.subtree() {
+		count += 1 + len(d.files)
+	}
+	entries := make([]store.SnapshotEntry, 0, count)
 	add := func(e store.SnapshotEntry) {
 		if e.Kind != store.EntryNone {
 			entries = append(entries, e)

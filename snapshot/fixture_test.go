@@ -205,7 +205,7 @@ func (p *project) expectDelivered(want ...string) []change.Change {
 	p.t.Helper()
 	changes := p.deliver()
 	if got := describeChanges(changes); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
-		p.t.Fatalf("delivered %q, want %q", got, want)
+		p.t.Fatalf("delivered %q, want %q; warnings: %q", got, want, p.warnings())
 	}
 	return changes
 }

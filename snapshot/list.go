@@ -44,9 +44,10 @@ func (p *pass) listFolder(d *folder, thenAllFiles bool) bool {
 
 	var unknown []fs.DirEntry
 	p.locked(func() {
-		if ok = d.open(); !ok {
+		if ok = d.open() && l.ticket > d.failed; !ok {
 			return
 		}
+		d.entered = max(d.entered, l.ticket)
 		p.clearFault(d)
 		p.setMount(d, d.mount || mounted)
 		unknown = p.compareListing(l, entries)

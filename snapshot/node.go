@@ -71,6 +71,8 @@ type folder struct {
 	listing []*file // files as a slice that is never modified; nil when out of date
 
 	listed      uint64 // ticket of the last listing that named it
+	entered     uint64 // ticket of its own last listing: a check that began earlier does not prove it unmounted
+	failed      uint64 // the last ticket before the fault: a listing that began earlier does not end it
 	oldUntil    int64  // handed down to what the next listing finds
 	fault       string // why it cannot be looked into; what is recorded below it stays
 	mount       bool   // a drive belongs here

@@ -127,7 +127,7 @@ func (t *Tree) releaseHeld() {
 func (t *Tree) takeAnnounced() (paths []string) {
 	t.locked(func() {
 		for f := range t.unannounced {
-			if !f.withheld() {
+			if !f.withheld() && !f.folder.faulty() { // the end of a fault announces them again
 				paths = append(paths, f.path)
 			}
 		}

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"hypervigilant/internal/problem"
@@ -21,6 +22,8 @@ func (t *Tree) Sweep(ctx context.Context) error {
 	if err := t.save(afterSweep); err != nil {
 		return err
 	}
+	// A map does not shrink, and on the first run every file has passed through this one.
+	t.locked(func() { t.pending = maps.Collect(maps.All(t.pending)) })
 	t.swept.Store(true)
 	return nil
 }

@@ -66,6 +66,7 @@ func (t *Tree) setFault(d *folder, err error) {
 		return
 	}
 	d.fault, d.oldUntil = cause(err), min(d.oldUntil, time.Now().UnixNano())
+	d.failed = t.tickets.Load()
 	d.stamp.Store(0)
 }
 
