@@ -173,3 +173,8 @@ func scanWrite(rows *sql.Rows) (w Write, err error) {
 	w.After, err = unpackVersion(after)
 	return w, err
 }
+
+// HasUnseenWrites reports whether any folder's snapshot has writes to adopt.
+func (s *Store) HasUnseenWrites() (bool, error) {
+	return single[bool](s.db, "SELECT 1 FROM writes WHERE seen = 0 LIMIT 1")
+}
