@@ -79,7 +79,7 @@ func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
 		return err
 	case isMissing(err):
 		p.locked(func() { p.listAgain(f.folder) })
-	case !errors.Is(err, fs.ErrPermission) && p.driveFailed(f.folder, h):
+	case p.folderFailed(f.folder, h):
 	default:
 		p.apply(l, func() { p.cannotRead(l, err) })
 	}
@@ -110,8 +110,8 @@ func (t *Tree) refusal(i *info) string {
 	return ""
 }
 
-// driveFailed reports whether the whole folder has stopped answering, so that it is named instead of each file.
-func (p *pass) driveFailed(d *folder, h handle) bool {
+// folderFailed reports whether the whole folder is out of reach, so that it is named instead of each file.
+func (p *pass) folderFailed(d *folder, h handle) bool {
 	h.cached = false
 	_, err := h.stat(".")
 	if err != nil {
