@@ -22,7 +22,7 @@ const (
 	maxWait   = 900 * time.Millisecond
 	maxPause  = 120 * time.Millisecond // before a save or a commit
 
-	journalEvery = 100 // kills
+	tidyEvery = 3 // decks
 )
 
 type fault string
@@ -57,30 +57,37 @@ func TestKills(t *testing.T) {
 		c.people = append(c.people, &person{name: string(rune('a' + i)), dir: c.path(dir),
 			random: rand.New(rand.NewPCG(*seed, uint64(i+1))), lines: map[string]bool{}})
 	}
-	for read := 0; c.killed() < *kills && !t.Failed(); {
+	for hand := 1; c.killed() < *kills && !t.Failed(); hand++ {
 		for _, i := range c.random.Perm(len(deck)) {
 			if c.killed() < *kills {
 				c.round(deck[i])
 			}
 		}
-		if c.killed() >= read+journalEvery {
-			read = c.killed()
+		c.catchUp()
+		if hand%tidyEvery == 0 {
 			c.readJournal(notesDir, c.journal)
-			t.Log(read, "kills")
+			c.run(c.program, "worktree", "cleanup", "--discard", codeDir) // its fixes have come to conflict
+			t.Log(c.killed(), "kills")
 		}
 	}
-	// The last commit also starts a worker for whatever killed ones have left.
-	c.proxy.CutAt(nil)
-	c.startWatcher()
-	c.commit()
-	c.awaitDelivery(notesDir)
-	c.awaitDelivery(codeDir)
 	c.readJournal(notesDir, c.journal)
 	c.check()
 }
 
 func (c *chaos) killed() int {
 	return c.faults[watcherKill] + c.faults[workerKill] + c.faults[serverKill]
+}
+
+// catchUp keeps the backlog short, so that the agent edits files that are still being saved.
+// Its commit starts a worker for whatever killed ones have left.
+func (c *chaos) catchUp() {
+	c.startWatcher()
+	c.save(c.people[len(c.people)-1])
+	c.commit()
+	c.awaitDelivery(notesDir)
+	if s := c.awaitDelivery(codeDir); s.Hold != "" || s.Worktree == nil || len(s.Worktree.Uncommitted) > 0 {
+		c.t.Errorf("the worktree is stuck: %s %+v", s.Hold, s.Worktree)
+	}
 }
 
 // round is one fault amid saves and perhaps a commit. Now and then the watcher stays down for it.

@@ -127,8 +127,8 @@ func (s *stage) killWorker() bool {
 }
 
 // awaitDelivery returns once a project owes nothing.
-func (s *stage) awaitDelivery(dir string) {
-	for deadline := time.Now().Add(3 * patience); !s.t.Failed(); time.Sleep(250 * time.Millisecond) {
+func (s *stage) awaitDelivery(dir string) watch.Status {
+	for deadline := time.Now().Add(patience); ; time.Sleep(250 * time.Millisecond) {
 		var status watch.Status
 		out := s.run(s.program, "status", "--json", dir)
 		must(s.t, json.Unmarshal(out, &status))
@@ -137,9 +137,9 @@ func (s *stage) awaitDelivery(dir string) {
 			owed += len(f.New) + len(f.Changed) + len(f.Deleted)
 		}
 		if owed == 0 && !status.Worker {
-			return
+			return status
 		}
-		if time.Now().After(deadline) {
+		if time.Now().After(deadline) || s.t.Failed() {
 			s.t.Fatalf("%s still owes changes:\n%s", dir, out)
 		}
 	}
