@@ -1,12 +1,8 @@
 package store
 
 import (
-	"context"
-	"errors"
 	"os"
 	"path/filepath"
-
-	"modernc.org/sqlite"
 )
 
 // OpenReadOnly opens the store in dir without changing a byte. Where there is
@@ -38,11 +34,11 @@ func OpenScratch(dir string) (*Store, error) {
 		return original, err
 	}
 	_ = original.Close()
-	s, err := connectScratch(dir)
+	s, err := emptyScratch(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.restore(readOnlyURI(dir)); err != nil {
+	if err := s.copyFrom(readOnlyURI(dir)); err != nil {
 		_ = s.Close()
 		return nil, Explain(dir, err)
 	}
@@ -55,44 +51,32 @@ func (s *Store) IsReadOnly() bool { return s.readOnly }
 // IsScratch reports that changes to the store are never saved.
 func (s *Store) IsScratch() bool { return s.scratch }
 
+// emptyScratch opens SQLite's nameless database, which vanishes with its connection.
 func emptyScratch(dir string) (*Store, error) {
-	s, err := connectScratch(dir)
-	if err != nil {
-		return nil, err
-	}
-	return s, s.Update(createTables)
-}
-
-// connectScratch opens SQLite's nameless database, which vanishes with its connection.
-func connectScratch(dir string) (*Store, error) {
 	s, err := connect(dir, "file:")
 	if err != nil {
 		return nil, err
 	}
 	s.scratch = true
 	s.db.SetMaxOpenConns(1)
-	return s, nil
+	return s, s.Update(createTables)
 }
 
-func (s *Store) restore(source string) error {
-	conn, err := s.db.Conn(context.Background())
-	if err != nil {
+// copyFrom leaves the snapshot's texts where they are, to be read when needed: they are as large as the tree.
+func (s *Store) copyFrom(source string) error {
+	if _, err := s.db.Exec("PRAGMA busy_timeout = 60000; ATTACH ? AS original", source); err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close() }()
-	return conn.Raw(func(driver any) error {
-		restorer, ok := driver.(interface {
-			NewRestore(source string) (*sqlite.Backup, error)
-		})
-		if !ok {
-			return errors.ErrUnsupported
+	s.attached = true
+	return s.Update(func(tx *Tx) error {
+		tables, err := collect(tx, column[string],
+			"SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT IN ('snapshot_texts', 'sqlite_sequence')")
+		for _, table := range tables {
+			if err := tx.run("INSERT INTO main." + table + " SELECT * FROM original." + table); err != nil {
+				return err
+			}
 		}
-		backup, err := restorer.NewRestore(source)
-		if err != nil {
-			return err
-		}
-		_, err = backup.Step(-1)
-		return errors.Join(err, backup.Finish())
+		return err
 	})
 }
 

@@ -56,9 +56,12 @@ func (s *Store) ReadSnapshot(scope string, visit func(SnapshotEntry)) (updates i
 	return len(updated), Explain(s.dir, err)
 }
 
-// SnapshotText returns the stored text of path, or nil.
+// SnapshotText returns the stored text of a path that has an entry, or nil.
 func (s *Store) SnapshotText(scope, path string) (PackedText, error) {
 	text, err := single[[]byte](s.db, "SELECT text FROM snapshot_texts WHERE scope = ? AND path = ?", scope, path)
+	if text == nil && err == nil && s.attached {
+		text, err = single[[]byte](s.db, "SELECT text FROM original.snapshot_texts WHERE scope = ? AND path = ?", scope, path)
+	}
 	return text, Explain(s.dir, err)
 }
 

@@ -33,6 +33,7 @@ type Store struct {
 	dir      string
 	readOnly bool
 	scratch  bool        // a copy that no other process sees
+	attached bool        // a scratch store that reads the original's snapshot texts
 	file     fs.FileInfo // as opened; nil where files have no steady identity
 }
 

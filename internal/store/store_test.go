@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 )
 
@@ -76,6 +77,33 @@ func TestReadingAndScratchChangeNothing(t *testing.T) {
 			t.Errorf("%s changed the folder", name)
 		}
 	}
+}
+
+func TestScratchReadsSnapshotTextsBesideAWriter(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "odd ?name#%20")
+	put := func(st *Store, path, text string) {
+		mustUpdate(t, st, func(tx *Tx) error { return tx.PutSnapshot("", path, change.NewVersion([]byte(text))) })
+	}
+	expect := func(st *Store, path, want string) {
+		t.Helper()
+		packed, err := st.SnapshotText("", path)
+		if text, _ := packed.Unpack(); string(text) != want {
+			t.Errorf("%s holds %q, not %q: %v", path, text, want, err)
+		}
+	}
+	original := openTestStore(t, dir)
+	put(original, "kept.md", "stored")
+	put(original, "changed.md", "stored")
+	scratch, err := OpenScratch(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer scratch.Close()
+	put(scratch, "changed.md", "tried")
+	put(original, "later.md", "not held up")
+	expect(scratch, "kept.md", "stored")
+	expect(scratch, "changed.md", "tried")
+	expect(original, "changed.md", "stored")
 }
 
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
