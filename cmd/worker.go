@@ -1,6 +1,9 @@
 package cmd
 
-import "hypervigilant/internal/watch"
+import (
+	"hypervigilant/internal/project"
+	"hypervigilant/internal/watch"
+)
 
 // workerCmd is what the commit hook starts in the background.
 type workerCmd struct {
@@ -8,9 +11,11 @@ type workerCmd struct {
 }
 
 func (c workerCmd) Run(app *App) error {
-	p, err := c.load(app)
+	queue, err := c.hooked()
 	if err != nil {
 		return err
 	}
-	return watch.Work(app.Ctx, p, watch.Options{Events: app.Term.Events(false)})
+	queue.BecomeWorker()
+	load := func() (*project.Project, error) { return project.Load(c.Path, c.Config) }
+	return watch.Work(app.Ctx, queue, load, watch.Options{Events: app.Term.Events(false)})
 }

@@ -27,10 +27,10 @@ func (l *loop) takeCommits(ctx context.Context) (waiting bool, err error) {
 	if err != nil || len(entries) == 0 {
 		return false, err
 	}
-	if l.source.Operation() != "" {
-		return true, nil
-	}
 	for _, entry := range entries {
+		if l.source.Operation() != "" {
+			return true, nil
+		}
 		if err := l.takeCommit(ctx, entry); errors.Is(err, gitwatch.ErrMissing) {
 			l.say(event.Warning, fmt.Sprintf("commit %s cannot be reviewed: %v", gitwatch.Short(entry.Commit), err))
 		} else if err != nil {
@@ -47,6 +47,9 @@ func (l *loop) takeCommit(ctx context.Context, entry hooks.Entry) error {
 	d, err := hooks.Resolve(ctx, l.source, entry, l.commitFilter(), l.store.PatchCommit)
 	if err != nil {
 		return err
+	}
+	if d.Header == "" && len(d.Skipped) > 0 {
+		l.say(event.Info, fmt.Sprintf("Nothing to review in %s. %s", gitwatch.Short(d.Commit), deliver.DescribeSkipped(d.Skipped)))
 	}
 	if err := l.sender.Findings.Follow(d.Changes); err != nil {
 		return err

@@ -4,16 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/hooks"
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/git"
+	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
 )
 
-// openGit finds the project's repository, if it has one, and the worktree, if there is one yet.
+const writingRecheck = 10 * time.Millisecond
+
+// errGitWriting puts a batch off, because git is changing the files.
+var errGitWriting = errors.New("git is writing files")
+
+// openGit finds the project's repository, if it has one.
 func (l *loop) openGit(ctx context.Context) (err error) {
 	l.source, err = gitwatch.Open(ctx, l.project.Root)
 	if errors.Is(err, git.ErrNotRepository) || errors.Is(err, git.ErrNoGit) {
@@ -40,11 +47,20 @@ func (l *loop) enterWorktree(ctx context.Context) error {
 		}
 		return l.workIn(ctx, w)
 	}
-	w, err := worktree.Ensure(ctx, l.store, l.project.Config, l.project.Root)
-	if err != nil {
+	// A hook's worker may be creating it too.
+	if err := l.locked(ctx, store.TurnLock, func() error { return l.ensureWorktree(ctx, "") }); err != nil {
 		return err
 	}
-	l.say(event.Info, "Edit watched files in: "+w.Root)
+	l.say(event.Info, "Edit watched files in: "+l.root)
+	return nil
+}
+
+// ensureWorktree enters the worktree. A new one starts at commit, or else at a clean HEAD.
+func (l *loop) ensureWorktree(ctx context.Context, commit string) error {
+	w, err := worktree.Ensure(ctx, l.store, l.project.Config, l.project.Root, commit)
+	if err != nil || l.worktree != nil && l.worktree.Root == w.Root {
+		return err
+	}
 	return l.workIn(ctx, w)
 }
 
@@ -76,13 +92,43 @@ func (l *loop) headCursor(ctx context.Context) (string, error) {
 	return l.repo.Cursor(ctx)
 }
 
-// sortOut returns the person's own changes, and a summary of those that git made since cursor.
-func (l *loop) sortOut(ctx context.Context, cursor string, changes []change.Change) (own []change.Change, summary, next string, err error) {
+// batch is what has changed in the folder.
+type batch struct {
+	all, own []change.Change // own leaves out what git made
+	summary  string          // of what git made
+	cursor   string          // for the next batch
+}
+
+// readBatch reads the ready files, and everything if git has changed some since cursor.
+func (l *loop) readBatch(ctx context.Context, cursor string, ready func(string) bool) (b batch, err error) {
 	if l.repo == nil {
-		return changes, "", cursor, nil
+		b.all, err = l.tree.Changes(ctx, ready)
+		return batch{all: b.all, own: b.all, cursor: cursor}, err
 	}
-	own, _, summary, next, err = l.repo.Sort(ctx, cursor, changes)
-	return own, summary, next, err
+	start := l.repo.Now()
+	rewrote, err := l.repo.Rewrote(ctx, cursor)
+	if err != nil {
+		return b, err
+	}
+	if rewrote {
+		// Whatever polling has not reached yet would later pass for the person's.
+		if ready, err = nil, l.tree.Sweep(ctx); err != nil {
+			return b, err
+		}
+	}
+	if b.all, err = l.tree.Changes(ctx, ready); err != nil {
+		return b, err
+	}
+	if b.own, _, b.summary, b.cursor, err = l.repo.Sort(ctx, cursor, b.all); err != nil {
+		return b, err
+	}
+	if l.repo.Writing() || l.repo.Operation() != "" || l.repo.Moved(start) {
+		return batch{}, errGitWriting
+	}
+	if rewrote && isFull(textSize(b.all)) {
+		b.cursor = cursor
+	}
+	return b, nil
 }
 
 // gitHold says why nothing may be delivered or written right now, or is "".
@@ -94,6 +140,15 @@ func (l *loop) gitHold() string {
 		return fmt.Sprintf("a git %s is under way", operation)
 	}
 	return ""
+}
+
+// savesDue is when to look at the folder again, or zero.
+func (l *loop) savesDue() time.Time {
+	due := l.batcher.Due()
+	if !due.IsZero() && l.gitIsWriting() {
+		return time.Now().Add(writingRecheck)
+	}
+	return due
 }
 
 func (l *loop) gitIsWriting() bool { return l.repo != nil && l.repo.Writing() }

@@ -64,12 +64,8 @@ func (l *loop) takeSaves(ctx context.Context, ready func(path string) bool) erro
 		}
 		for {
 			n, err := l.takeBatch(ctx, ready)
-			if n == 0 || err != nil {
+			if err != nil || !isFull(n) {
 				return err
-			}
-			// A batch is bounded, so a large one may have left files behind.
-			if n < change.MaxBatchText/2 {
-				return nil
 			}
 		}
 	})
@@ -81,24 +77,20 @@ func (l *loop) takeBatch(ctx context.Context, ready func(path string) bool) (siz
 	if err != nil {
 		return 0, err
 	}
-	if l.repo != nil && l.repo.Moved(cursor) {
-		ready = nil // git's changes can be told from the person's only all at once
-	}
-	changes, err := l.tree.Changes(ctx, ready)
-	if err != nil {
+	b, err := l.readBatch(ctx, cursor, ready)
+	if err != nil || len(b.all) == 0 && b.cursor == cursor {
 		return 0, err
 	}
-	own, summary, next, err := l.sortOut(ctx, cursor, changes)
-	if err != nil || len(changes) == 0 && next == cursor {
-		return 0, err
-	}
-	return textSize(changes), l.advance(changes, func(tx *store.Tx) error {
+	return textSize(b.all), l.advance(b.all, func(tx *store.Tx) error {
 		return errors.Join(
-			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Checkout, Note: summary}),
-			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Save, Changes: own}),
-			tx.SetSetting(l.cursorKey(), next))
+			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Checkout, Note: b.summary}),
+			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Save, Changes: b.own}),
+			tx.SetSetting(l.cursorKey(), b.cursor))
 	})
 }
+
+// isFull reports a batch so large that its bound may have left files behind.
+func isFull(size int64) bool { return size >= change.MaxBatchText/2 }
 
 func (l *loop) advance(changes []change.Change, also func(*store.Tx) error) error {
 	if err := l.sender.Findings.Follow(changes); err != nil {

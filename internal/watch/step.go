@@ -20,14 +20,14 @@ func (l *loop) step(ctx context.Context, patience deliver.Patience) (again time.
 	if err := l.store.CheckInPlace(); err != nil {
 		return again, err
 	}
+	defer func() { l.updateNotice(err) }()
 	if hold := l.gitHold(); hold != "" {
 		return again, problem.New("They go out when it is finished or aborted.", "%w: %s", errGitBusy, hold)
 	}
-	if l.gitIsWriting() {
-		return time.Now().Add(gitRecheck / 10), nil
-	}
 	err = l.locked(ctx, store.TurnLock, func() error {
-		if err := l.takeDueSaves(ctx); err != nil {
+		err := l.takeDueSaves(ctx)
+		putOff := errors.Is(err, errGitWriting)
+		if err != nil && !putOff {
 			return err
 		}
 		waiting, unread := l.takeCommits(ctx)
@@ -38,6 +38,9 @@ func (l *loop) step(ctx context.Context, patience deliver.Patience) (again time.
 		}
 		if waiting && patience.Attempts == 0 {
 			again = deliver.Sooner(again, time.Now().Add(gitRecheck))
+		}
+		if putOff {
+			again = deliver.Sooner(again, time.Now().Add(writingRecheck))
 		}
 		return err
 	})
@@ -52,6 +55,8 @@ func (l *loop) takeDueSaves(ctx context.Context) error {
 	var ready func(string) bool
 	if due := l.batcher.Due(); !l.behind && (due.IsZero() || due.After(time.Now())) {
 		return l.locked(ctx, store.WritesLock, func() error { return l.adoptWrites(ctx) })
+	} else if l.gitIsWriting() {
+		return errGitWriting
 	} else if closed := l.batcher.Close(time.Now()); !l.behind {
 		ready = closed
 	}

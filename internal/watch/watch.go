@@ -127,8 +127,8 @@ func (l *loop) watch(ctx context.Context, group *errgroup.Group, connected <-cha
 			l.outbox.Announce("", store.Explain(l.project.StateDir, err))
 			_ = sleep(ctx, time.Now().Add(troublePause), nil) // a queued commit would wake it at once
 			continue
-		case !l.gitIsWriting():
-			again = deliver.Sooner(again, l.batcher.Due())
+		default:
+			again = deliver.Sooner(again, l.savesDue())
 		}
 		_ = sleep(ctx, again, wake) // the loop's condition sees the end of ctx
 	}

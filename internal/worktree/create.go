@@ -17,15 +17,9 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// Ensure returns the worktree in which the person is to edit. A new one starts
-// at HEAD, so the checkout must be clean.
-func Ensure(ctx context.Context, st *store.Store, cfg *config.Config, root string) (*Worktree, error) {
-	return EnsureAt(ctx, st, cfg, root, "")
-}
-
-// EnsureAt is Ensure for the review of a commit, at which a new worktree starts
-// whatever the state of the checkout.
-func EnsureAt(ctx context.Context, st *store.Store, cfg *config.Config, root, commit string) (*Worktree, error) {
+// Ensure returns the project's worktree. A new one starts at commit, whatever the state of the
+// checkout. With no commit the person is to edit there, so it starts at HEAD, which must be clean.
+func Ensure(ctx context.Context, st *store.Store, cfg *config.Config, root, commit string) (*Worktree, error) {
 	source, err := git.Find(root)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func newPair(t *testing.T) pair {
 	t.Cleanup(func() { _ = st.Close() })
 	cfg := config.Default()
 	cfg.Project = "My Notes!"
-	w, err := Ensure(t.Context(), st, cfg, r.Dir)
+	w, err := Ensure(t.Context(), st, cfg, r.Dir, "")
 	r.Must(err)
 	return pair{r, t, w, r.At("../.hypervigilant-worktrees/repo/" + strings.ReplaceAll(w.Branch, "/", "-"))}
 }
@@ -178,7 +178,7 @@ func TestAWorktreeDeletedByHandCanBeMergedAndCleanedUp(t *testing.T) {
 	p := newPair(t)
 	p.fix("a.md", "fixed\n")
 	p.Must(os.RemoveAll(p.agent.Dir))
-	_, err := Ensure(t.Context(), p.w.store, config.Default(), p.Dir)
+	_, err := Ensure(t.Context(), p.w.store, config.Default(), p.Dir, "")
 	p.refuses(err, "has been deleted")
 	p.Must(p.merge(false))
 	_, err = p.w.Cleanup(t.Context(), false)
