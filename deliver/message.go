@@ -42,7 +42,7 @@ type message struct {
 	policy  guard.Policy
 	news    []string            // open findings, dismissals and undone writes
 	budget  int                 // bytes of patch
-	onShown func(change.Change) // unless nil, hears of each change whose patch goes in
+	onShown func(change.Change) // unless nil, hears of each change whose new text goes in whole
 }
 
 // String puts the patch last and quotes all else that comes from files, so
@@ -99,7 +99,7 @@ func (m message) patch() (string, []listed) {
 		file := diff.Patch(c, m.secrets.Mask)
 		if patch.Len()+len(file.Text) <= m.budget {
 			patch.WriteString(file.Text)
-			if m.onShown != nil {
+			if m.onShown != nil && file.Complete {
 				m.onShown(c)
 			}
 		} else {

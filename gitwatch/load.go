@@ -97,7 +97,7 @@ func (d *Diff) pairRenames(secret map[string]bool) {
 	d.Changes = slices.DeleteFunc(d.Changes, func(c change.Change) bool {
 		switch from, to := secret[c.From()], secret[c.Path]; {
 		case from && !to:
-			d.skip(c.Path, "renamed from a secret file")
+			d.Skipped = append(d.Skipped, change.Skip{Path: c.Path, Reason: "renamed from a secret file", WasSecret: true})
 		case to && !from:
 			d.skip(c.From(), "renamed to a secret file")
 		}

@@ -3,6 +3,7 @@ package guard
 import (
 	"encoding/binary"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -47,6 +48,23 @@ func TestEditKeepsTheFilesOwnForm(t *testing.T) {
 		p.agent().does("Edit", edit("a.md", test.from, test.to))
 		p.expect("a.md", test.after)
 	}
+}
+
+func TestALargeWriteKeepsEachLinesEnding(t *testing.T) {
+	var before, content, after strings.Builder
+	for n := range 2000 {
+		line, ending := "line "+strconv.Itoa(n), []string{"\n", "\r\n", "\r\n"}[n%3]
+		before.WriteString(line + ending)
+		if n%5 != 0 {
+			content.WriteString(line + "\n")
+			after.WriteString(line + ending)
+		}
+	}
+	p := newProject(t, files{"a.md": before.String()})
+	a := p.agent()
+	a.does("Read", file("a.md"))
+	a.does("Write", write("a.md", content.String()))
+	p.expect("a.md", after.String())
 }
 
 func TestEditRefusals(t *testing.T) {

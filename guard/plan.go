@@ -116,7 +116,7 @@ func (g *Guard) edited(file *target, old, replacement string, all bool) ([]byte,
 	if g.opts.Secrets.Mask(file.path, replaceAt(file.text, inText, len(old), replacement)) != replaceAt(file.masked, inMasked, len(old), replacement) {
 		return nil, errMovesMask
 	}
-	return l.splice(inText, lineEdits(old, replacement))
+	return l.splice(inText, diff.Splices(old, replacement))
 }
 
 func (t *Turn) planWrite(ctx context.Context, args arguments) (*plan, error) {
@@ -167,7 +167,7 @@ func (g *Guard) rewritten(file *target, content string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.splice([]int{0}, lineEdits(file.text, withLF(strings.TrimPrefix(content, byteOrderMark))))
+	return l.splice([]int{0}, diff.Splices(file.text, withLF(strings.TrimPrefix(content, byteOrderMark))))
 }
 
 // plan applies the rules that depend on the result.

@@ -3,29 +3,11 @@ package guard
 import (
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"hypervigilant/internal/diff"
 )
 
-// lineEdits turns old into replacement line by line, so that the lines they share keep their bytes.
-func lineEdits(old, replacement string) []udiff.Edit {
-	var edits []udiff.Edit
-	for _, block := range udiff.Lines(old, replacement) {
-		// Each replaced line keeps its own ending, too.
-		for {
-			removed, added := strings.IndexByte(old[block.Start:block.End], '\n')+1, strings.IndexByte(block.New, '\n')+1
-			if removed == 0 || added == 0 {
-				break
-			}
-			edits = append(edits, udiff.Edit{Start: block.Start, End: block.Start + removed, New: block.New[:added]})
-			block.Start, block.New = block.Start+removed, block.New[added:]
-		}
-		edits = append(edits, block)
-	}
-	return edits
-}
-
 // splice makes the same edits at each offset in the text, and returns the file's new bytes.
-func (l *layout) splice(offsets []int, edits []udiff.Edit) (out []byte, err error) {
+func (l *layout) splice(offsets []int, edits []diff.Splice) (out []byte, err error) {
 	done := 0
 	newline := l.newlines()
 	for _, at := range offsets {

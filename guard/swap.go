@@ -154,7 +154,7 @@ func (s *swap) putBack() error {
 		kept := s.name + ".saved-" + strings.TrimPrefix(s.Temp, tempPrefix)
 		if err = s.dir.rename(s.Temp, kept); err == nil {
 			s.events(event.Event{Kind: event.Warning, Text: fmt.Sprintf(
-				"%s was saved twice in the instant of a write. The earlier save is kept beside it as %s.", s.Path, kept)})
+				"%s was saved twice in the instant of a write; the earlier save is kept beside it as %s", s.Path, kept)})
 		}
 	}
 	if err != nil {

@@ -60,7 +60,7 @@ func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 	return t, nil
 }
 
-// Shown notes that the message holds a change's patch, so that Write may replace the new version.
+// Shown notes that the message holds all of a change's new version, so that Write may replace it.
 func (t *Turn) Shown(c change.Change) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -78,8 +78,8 @@ func (t *Turn) policyNow() (Policy, error) {
 	policy, _, err := CurrentPolicy(g.opts.Store, g.opts.Config)
 	if policy == Ask && g.opts.Asker == nil {
 		g.noTerminal.Do(func() {
-			g.opts.Events(event.Event{Kind: event.Warning, Text: "There is no terminal to approve edits on, so turns are read-only. " +
-				"`hypervigilant permissions yolo` allows edits without asking."})
+			g.opts.Events(event.Event{Kind: event.Warning, Text: "there is no terminal to approve edits on, so turns are read-only; " +
+				"`hypervigilant permissions yolo` allows edits without asking"})
 		})
 		return Review, err
 	}

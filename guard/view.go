@@ -50,7 +50,7 @@ func (v *view) renamedSecrets() (paths []string) {
 	v.tree.mu.Lock() // a commit's skips come from the same repository as its tree
 	defer v.tree.mu.Unlock()
 	for _, skip := range v.skipped() {
-		if strings.HasPrefix(skip.Reason, "renamed from a secret") && !v.guard.opts.Config.Secrets.Allow.Match(skip.Path) {
+		if skip.WasSecret && !v.guard.opts.Config.Secrets.Allow.Match(skip.Path) {
 			paths = append(paths, skip.Path)
 		}
 	}

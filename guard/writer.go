@@ -117,7 +117,7 @@ func (w writer) finish(s *swap, happened bool) error {
 		return err
 	}
 	if err := s.dir.remove(s.Temp); err != nil && s.dir.exists(s.Temp) {
-		w.events(event.Event{Kind: event.Warning, Text: fmt.Sprintf("Cannot remove %s: %v. Delete it by hand.", s.tempPath(), err)})
+		w.events(event.Event{Kind: event.Warning, Text: fmt.Sprintf("cannot remove %s: %v; delete it by hand", s.tempPath(), err)})
 	}
 	checkpoint("cleaned")
 	return w.end(s.Write, happened)

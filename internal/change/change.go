@@ -109,6 +109,7 @@ func (c Change) TextSize() int {
 
 // Skip names a file that is left out, and why.
 type Skip struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
+	Path      string `json:"path"`
+	Reason    string `json:"reason"`
+	WasSecret bool   `json:"-"` // a secret file that its new name no longer gives away
 }

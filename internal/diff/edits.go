@@ -130,6 +130,33 @@ func longestRising(all []anchor) []anchor {
 	return series
 }
 
+// A Splice puts New in the place of the bytes [Start, End) of a text.
+type Splice struct {
+	Start, End int
+	New        string
+}
+
+// Splices turns before into after, with one splice for each line that takes the place of another.
+func Splices(before, after string) (all []Splice) {
+	a, b := splitLines(before), splitLines(after)
+	line, at := 0, 0
+	offset := func(of int) int {
+		for ; line < of; line++ {
+			at += len(a[line])
+		}
+		return at
+	}
+	for _, e := range edits(a, b) {
+		for ; e.Start < e.End && e.ReplStart < e.ReplEnd; e.Start, e.ReplStart = e.Start+1, e.ReplStart+1 {
+			all = append(all, Splice{offset(e.Start), offset(e.Start + 1), b[e.ReplStart]})
+		}
+		if e.Start < e.End || e.ReplStart < e.ReplEnd {
+			all = append(all, Splice{offset(e.Start), offset(e.End), strings.Join(b[e.ReplStart:e.ReplEnd], "")})
+		}
+	}
+	return all
+}
+
 // LineMap tells where each line of before, counted from 1, stands in after. A line that was
 // replaced or removed maps to what took its place.
 func LineMap(before, after string) func(line int) int {

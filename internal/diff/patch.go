@@ -22,6 +22,7 @@ type File struct {
 	// and no line of a patch starts that way.
 	Text           string
 	Added, Removed int
+	Complete       bool // Text holds every line of the new version
 }
 
 // Patch describes c. Mask, unless nil, is applied to the whole old and new texts.
@@ -30,10 +31,11 @@ func Patch(c change.Change, mask func(path, text string) string) File {
 	patch := header(c)
 	patch.TextFragments = hunks(before, after)
 
-	var file File
+	file := File{Complete: c.New != nil && c.New.Size == 0}
 	for _, fragment := range patch.TextFragments {
 		file.Added += int(fragment.LinesAdded)
 		file.Removed += int(fragment.LinesDeleted)
+		file.Complete = int(fragment.NewLines) > strings.Count(strings.TrimSuffix(after, "\n"), "\n") || after == ""
 	}
 	for _, note := range notes {
 		file.Text += "# " + Quote(c.Path) + ": " + note + "\n"
