@@ -122,7 +122,7 @@ func TestGrep(t *testing.T) {
 
 func TestTheQuickTestRulesOutNoMatch(t *testing.T) {
 	letters := []string{"a", "B", "k", "K", "\u212a", "s", "ſ", "é", "É", "_", " ", "ab"}
-	syntax := append([]string{"|", "(", ")", "(?i)", "?", "*", "+", "{2}", "[ab]", ".", "^", "$", `\b`}, letters...)
+	syntax := append([]string{"|", "(", ")", "(?i)", "?", "*", "+", "{2}", "[ab]", "[^a]", `\w`, `\pL`, ".", "^", "$", `\b`}, letters...)
 	rapid.Check(t, func(t *rapid.T) {
 		pattern := strings.Join(rapid.SliceOfN(rapid.SampledFrom(syntax), 1, 5).Draw(t, "pattern"), "")
 		m, err := newMatcher(pattern, rapid.Bool().Draw(t, "ignore case"))
@@ -131,7 +131,7 @@ func TestTheQuickTestRulesOutNoMatch(t *testing.T) {
 		}
 		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(letters), 0, 12), 30, 30).Draw(t, "lines") {
 			if line := strings.Join(parts, ""); m.MatchString(line) != (m.find(line) >= 0) {
-				t.Fatalf("%v rules out %q", m.literals, line)
+				t.Fatalf("%v rules out %q", m, line)
 			}
 		}
 	})
