@@ -83,7 +83,7 @@ func (d *doctor) examine(checks []check) error {
 		case mild:
 			term.Printf(row, ui.Yellow("warn"), c.name, err)
 		default:
-			term.Printf(row, ui.Red("FAIL"), c.name, err)
+			term.Printf(row, ui.Red("FAIL"), c.name, d.app.printable(err))
 			failures, blockedBy[c.name] = append(failures, err), c.name
 		}
 		if cure := problem.Cure(err); cure != "" {

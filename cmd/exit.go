@@ -29,7 +29,7 @@ func (app *App) finish(err error) int {
 	interrupted := app.Ctx.Err() != nil
 	expected := errors.Is(err, errFindings) || interrupted && errors.Is(err, context.Canceled)
 	if err != nil && !expected {
-		app.Term.Error(err)
+		app.Term.Error(app.printable(err))
 	}
 	switch {
 	case interrupted:

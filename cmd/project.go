@@ -1,6 +1,14 @@
 package cmd
 
-import "hypervigilant/internal/project"
+import (
+	"errors"
+
+	"hypervigilant/internal/glob"
+	"hypervigilant/internal/problem"
+	"hypervigilant/internal/project"
+	"hypervigilant/internal/report"
+	"hypervigilant/internal/secret"
+)
 
 // projectArg is embedded by commands that take the project as [path].
 type projectArg struct {
@@ -27,8 +35,22 @@ func (f configFlag) loadAt(app *App, path string) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	app.loaded = p
 	for _, warning := range p.Config.Warnings {
 		app.Term.Warnf("%s", warning)
 	}
 	return p, nil
+}
+
+// printable makes an error fit for a log: it may quote a provider, which may quote a key.
+func (app *App) printable(err error) error {
+	if err == nil {
+		return nil
+	}
+	secrets := secret.New(glob.Set{}, "")
+	if app.loaded != nil {
+		secrets = app.loaded.Secrets()
+	}
+	clean := func(text string) string { return report.Defuse(secrets.Mask("", text)) }
+	return &problem.Problem{Err: errors.New(clean(err.Error())), Cure: clean(problem.Cure(err))}
 }

@@ -1,14 +1,14 @@
 package cmd
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/glob"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/review"
-	"hypervigilant/internal/secret"
 )
 
 type reviewCmd struct {
@@ -26,36 +26,53 @@ func (reviewCmd) Help() string {
 		"\n\nExit codes: 0 passed, 1 failed, 2 wrong usage or configuration, 3 findings at or above --fail-on."
 }
 
-// Run prints a whole document whatever goes wrong, so that the next step of a script has something to read.
-func (c *reviewCmd) Run(app *App) error {
+func (c reviewCmd) Run(app *App) error {
 	var result report.Report
-	secrets := secret.New(glob.Set{}, "")
-	opts, err := c.options(app)
-	if err == nil {
-		p, loadErr := c.load(app)
-		if err = loadErr; err == nil {
-			secrets = p.Secrets()
-			err = review.Run(app.Ctx, p, opts, &result)
-		}
-	}
-	review.Conclude(&result, err, secrets)
-	if c.DryRun && err == nil && result.Outcome != report.Empty {
+	err := c.run(app, &result)
+	if c.DryRun && err == nil && len(result.Files) > 0 {
 		return nil
 	}
+	return c.conclude(app, &result, err)
+}
+
+func (c reviewCmd) run(app *App, result *report.Report) error {
+	opts, err := c.options(app)
+	if err != nil {
+		return err
+	}
+	p, err := c.load(app)
+	if err != nil {
+		return err
+	}
+	return review.Run(app.Ctx, p, opts, result)
+}
+
+// conclude prints a whole document whatever went wrong, so that the next step of a script has something to read.
+func (c reviewCmd) conclude(app *App, result *report.Report, failure error) error {
+	result.Conclude(app.printable(failure))
 	if c.streams(app) {
 		result.Summary = ""
 	}
-	if writeErr := result.Write(app.Term, c.Format, currentVersion()); err == nil {
-		err = writeErr
+	if err := cmp.Or(failure, result.Write(app.Term, c.Format, currentVersion())); err != nil {
+		return err
 	}
-	if err == nil && result.Reaches(c.FailOn) {
+	if result.Reaches(c.FailOn) {
 		return errFindings
 	}
-	return err
+	return nil
+}
+
+// formatIn finds --format in a command line that does not parse.
+func formatIn(args []string) string {
+	words := strings.Fields(strings.ReplaceAll(strings.Join(args, " "), "--format=", "--format "))
+	if i := slices.Index(words, "--format"); i >= 0 && i+1 < len(words) {
+		return words[i+1]
+	}
+	return ""
 }
 
 // options refuses what an unset variable in a CI job leaves, which would review the wrong thing and pass.
-func (c *reviewCmd) options(app *App) (opts review.Options, err error) {
+func (c reviewCmd) options(app *App) (opts review.Options, err error) {
 	opts = review.Options{Staged: c.Staged, DryRun: c.DryRun, Events: c.events(app)}
 	if c.Staged && c.Range != nil {
 		return opts, problem.Setup("Give one or the other.", "--staged takes no range")
@@ -78,18 +95,28 @@ func unlessBlank(name string, given *string) (string, error) {
 }
 
 // streams reports whether a person watches the reply arrive. A log gets it quoted in the report instead.
-func (c *reviewCmd) streams(app *App) bool { return c.Format == "text" && app.Term.Interactive() }
+func (c reviewCmd) streams(app *App) bool { return c.Format == "text" && app.Term.Interactive() }
 
 // events keeps stdout for the report.
-func (c *reviewCmd) events(app *App) event.Sink {
+func (c reviewCmd) events(app *App) event.Sink {
 	show := app.Term.Events(c.DryRun && c.Format == "json")
 	return func(e event.Event) {
 		if e.Kind == event.Finding || e.Kind == event.Reply && !c.streams(app) {
 			return
 		}
-		if e.Kind == event.ToolCall || e.Kind == event.TurnFail {
-			e.Tool, e.Text = report.Defuse(e.Tool), report.Defuse(strings.Join(strings.Fields(e.Text), " "))
+		if e.Kind != event.Message && e.Kind != event.Reply {
+			e = defused(e)
 		}
 		show(e)
 	}
+}
+
+// defused keeps a CI runner from obeying what an event quotes.
+func defused(e event.Event) event.Event {
+	e.Route, e.Tool, e.Text = report.Defuse(e.Route), report.Defuse(e.Tool), report.Defuse(strings.Join(strings.Fields(e.Text), " "))
+	e.Files = slices.Clone(e.Files)
+	for i, f := range e.Files {
+		e.Files[i].Path, e.Files[i].OldPath = report.Defuse(f.Path), report.Defuse(f.OldPath)
+	}
+	return e
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/project"
+	"hypervigilant/internal/report"
 	"hypervigilant/internal/ui"
 )
 
@@ -46,6 +48,8 @@ type grammar struct {
 type App struct {
 	Ctx  context.Context // ends at the first interrupt
 	Term *ui.Terminal
+
+	loaded *project.Project // nil until a configuration has been read
 }
 
 // Main runs the command line and exits.
@@ -68,6 +72,9 @@ func (app *App) run(args []string) error {
 	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
+		if format := formatIn(args); args[0] == "review" && format != "" {
+			return reviewCmd{Format: format}.conclude(app, new(report.Report), usageError(err))
+		}
 		return usageError(err)
 	}
 	return parsed.Run(app)

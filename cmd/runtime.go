@@ -54,7 +54,7 @@ func (runtimeStatusCmd) Run(app *App) error {
 	}
 	app.Term.Printf("Local agents: %s\n", runtime.Store())
 	if release != runtime.Version {
-		app.Term.Warnf("Hypervigilant is tested with Letta Code %s, which `hypervigilant runtime install` fetches.", runtime.Version)
+		app.Term.Warnf("the tested release is Letta Code %s, which `hypervigilant runtime install` fetches", runtime.Version)
 	}
 	return nil
 }

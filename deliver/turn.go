@@ -137,7 +137,10 @@ func (t *turn) finish(ctx context.Context, failure error) error {
 	}
 	if errors.Is(failure, letta.ErrRefused) {
 		p.MessageID = ""
-		p.Refusals++
+		// The first summary may be the history's fault, and has made room for the whole message.
+		if !errors.Is(failure, letta.ErrSummarised) || p.Problem == record.Problem || p.Refusals > 0 {
+			p.Refusals++
+		}
 	}
 	if record.Outcome == store.Failed {
 		p.Problem = record.Problem

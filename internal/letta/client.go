@@ -44,6 +44,7 @@ type Client struct {
 	opts    Options
 	conn    *websocket.Conn
 	version string
+	local   bool            // the agents live in a store on the server's machine
 	alive   context.Context // its cause says why the connection ended
 	end     context.CancelCauseFunc
 	lastID  atomic.Int64
@@ -75,7 +76,7 @@ func Dial(ctx context.Context, opts Options) (*Client, error) {
 		c.Close()
 		return nil, err
 	}
-	c.version = info.Version
+	c.version, c.local = info.Version, info.Backend == "local"
 	return c, nil
 }
 

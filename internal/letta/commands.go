@@ -29,10 +29,11 @@ type query struct {
 
 // body holds the fields of a conversation.
 type body struct {
-	AgentID  string `json:"agent_id,omitempty"`
-	Title    string `json:"summary,omitempty"`
-	Model    string `json:"model,omitempty"`
-	Archived bool   `json:"archived,omitempty"`
+	AgentID  string   `json:"agent_id,omitempty"`
+	Title    string   `json:"summary,omitempty"`
+	Model    string   `json:"model,omitempty"`
+	Archived bool     `json:"archived,omitempty"`
+	Tags     []string `json:"tags,omitempty"`
 }
 
 type newAgent struct {

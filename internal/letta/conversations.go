@@ -17,10 +17,11 @@ const (
 
 // Conversation is one thread of an agent.
 type Conversation struct {
-	ID       string `json:"id"`
-	Title    string `json:"summary"`
-	Model    string `json:"model"` // empty when it uses the agent's
-	Archived bool   `json:"archived"`
+	ID       string   `json:"id"`
+	Title    string   `json:"summary"`
+	Model    string   `json:"model"` // empty when it uses the agent's
+	Archived bool     `json:"archived"`
+	Tags     []string `json:"tags"`
 }
 
 // Kind says what a Message is.
@@ -84,9 +85,13 @@ func (c *Client) Archive(ctx context.Context, id string) error {
 	return err
 }
 
-// Retitle renames a conversation.
-func (c *Client) Retitle(ctx context.Context, id, title string) error {
-	_, err := c.call(ctx, command{Type: "conversation_update", ConversationID: id, Body: body{Title: title}})
+// Keep makes text the conversation's only tag, where no summary can take it. It does nothing on Letta
+// Cloud, whose conversations have no tags and list all their messages.
+func (c *Client) Keep(ctx context.Context, id, text string) error {
+	if !c.local {
+		return nil
+	}
+	_, err := c.call(ctx, command{Type: "conversation_update", ConversationID: id, Body: body{Tags: []string{text}}})
 	return err
 }
 

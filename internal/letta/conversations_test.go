@@ -51,12 +51,14 @@ func TestConversationsAreListedInFull(t *testing.T) {
 	for range 104 {
 		f.newConversation()
 	}
-	check(t, f.client.Retitle(t.Context(), f.opts.ConversationID, "renamed"))
+	check(t, f.client.Keep(t.Context(), f.opts.ConversationID, "kept"))
 	check(t, f.client.Archive(t.Context(), f.opts.ConversationID))
 	all, err := f.client.Conversations(t.Context(), f.opts.AgentID)
 	check(t, err)
 	wantEqual(t, len(all), 105)
-	wantEqual(t, slices.Contains(all, letta.Conversation{ID: f.opts.ConversationID, Title: "renamed", Archived: true}), true)
+	wantEqual(t, slices.ContainsFunc(all, func(c letta.Conversation) bool {
+		return c.ID == f.opts.ConversationID && c.Archived && slices.Equal(c.Tags, []string{"kept"})
+	}), true)
 }
 
 func TestWhatIsGoneIsNamed(t *testing.T) {

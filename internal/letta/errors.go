@@ -18,6 +18,8 @@ var (
 	ErrDisconnected     = errors.New("no connection to the Letta server")
 	// ErrRefused is a message that failed for its own size or content, so sending it again cannot help.
 	ErrRefused = errors.New("the message was refused")
+	// ErrSummarised is the ErrRefused of a message that the server summarised, with all before it, unread.
+	ErrSummarised = fmt.Errorf("%w: it did not fit the model's context window", ErrRefused)
 	// ErrDuplicate is a message id that the server has had before. Nothing ran.
 	ErrDuplicate  = errors.New("the server already has this message")
 	ErrStepLimit  = errors.New("the turn reached its step limit")
@@ -25,7 +27,6 @@ var (
 	ErrEmptyReply = errors.New("the model gave an empty reply")
 
 	errCancelled = errors.New("the turn was cancelled on the server")
-	errSwallowed = fmt.Errorf("%w: it did not fit the model's context window", ErrRefused)
 )
 
 // The server reports failures as prose, its own or a provider's.
@@ -68,14 +69,14 @@ func commandError(command, text string) error {
 }
 
 // turnError words a failed turn. A provider's refusal of its key is no setup error: it is put right
-// outside this program, and the next attempt then works.
-func turnError(text string) error {
+// outside this program, and the next attempt then works. A message that the model has begun to work on was not refused.
+func turnError(text string, begun bool) error {
 	text = shorten(text)
 	switch {
 	case saysUnauthorized(text):
 		return problem.New("Check the key of the model's provider.", "the model failed: %s", text)
 	case saysTransient(text):
-	case saysRefused(text):
+	case saysRefused(text) && !begun:
 		return fmt.Errorf("%w: %s", ErrRefused, text)
 	case saysUnknownModel(text):
 		return problem.New("Check that the provider is running and offers it, or set model in the configuration.", "the model failed: %s", text)

@@ -36,6 +36,7 @@ type frame struct {
 	HasMore       bool           `json:"has_more"`
 	NextBefore    string         `json:"next_before"`
 	Version       string         `json:"letta_code_version"`
+	Backend       string         `json:"backend"`
 	Capabilities  struct {
 		ToolPolicy bool `json:"runtime_tool_policy"`
 	} `json:"capabilities"`

@@ -21,7 +21,10 @@ func TestOnlyTheMessageItselfIsRefused(t *testing.T) {
 		`500: failed to size the context window`:                                false,
 		`400: bad parameter`:                                                    false,
 	} {
-		if got := errors.Is(turnError(text), ErrRefused); got != refused {
+		if errors.Is(turnError(text, true), ErrRefused) {
+			t.Errorf("%q refuses a message that the model had begun", text)
+		}
+		if got := errors.Is(turnError(text, false), ErrRefused); got != refused {
 			t.Errorf("%s: refused = %t", text, got)
 		}
 	}

@@ -131,7 +131,7 @@ func (p *progress) outcome() Outcome {
 func (p *progress) verdict() error {
 	switch {
 	case p.swallowed:
-		return errSwallowed
+		return ErrSummarised
 	case p.stopReason == "cancelled":
 		return errCancelled
 	case p.stopReason == "max_steps":
@@ -139,7 +139,7 @@ func (p *progress) verdict() error {
 	case p.stopReason == "max_tokens_exceeded":
 		return fmt.Errorf("the model failed: its reply was cut off (%s)", p.stopReason)
 	case p.stopReason != "end_turn" && p.stopReason != "tool_rule":
-		return turnError(cmp.Or(p.failure, p.stopReason))
+		return turnError(cmp.Or(p.failure, p.stopReason), p.steps > 0)
 	case len(p.calls) == 0 && p.outcome().Reply == "":
 		return ErrEmptyReply
 	}

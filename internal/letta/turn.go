@@ -148,7 +148,7 @@ func (t *turn) overrun() error {
 	case t.aborting || t.progress.stopReason != "":
 		return nil
 	case t.progress.swallowed:
-		return errSwallowed
+		return ErrSummarised
 	case t.opts.MaxSteps > 0 && t.progress.steps >= t.opts.MaxSteps:
 		return problem.New("Raise limits.steps_per_turn if the work needs more.", "%w of %d", ErrStepLimit, t.opts.MaxSteps)
 	}

@@ -9,6 +9,7 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
+	"hypervigilant/internal/problem"
 	"hypervigilant/internal/ui"
 )
 
@@ -47,6 +48,20 @@ type Finding struct {
 type Line struct {
 	Number int
 	Text   string
+}
+
+// Conclude gives r its outcome. Whatever went wrong, from the command line on, makes it a failure.
+func (r *Report) Conclude(failure error) {
+	switch {
+	case failure != nil:
+		r.Outcome, r.Error, r.Cure = Failed, failure.Error(), problem.Cure(failure)
+	case len(r.Findings) > 0:
+		r.Outcome = Findings
+	case len(r.Files) == 0:
+		r.Outcome = Empty
+	default:
+		r.Outcome = Clean
+	}
 }
 
 // Reaches reports a finding of at least this severity. Any other word is never reached.

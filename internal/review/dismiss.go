@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -41,7 +40,7 @@ func Dismiss(ctx context.Context, p *project.Project, name, id, why string, even
 	if err := deliver.Patiently(ctx, func() error { return s.announce(ctx, f) }); err != nil {
 		return f, errors.Join(fmt.Errorf("the dismissal did not reach the conversation: %w", err), s.Findings.Restore(before))
 	}
-	return f, nil
+	return f, s.keep(ctx, f.Route)
 }
 
 // announce succeeds once the message stands in the conversation, whether or not the model answers.
@@ -54,10 +53,7 @@ func (s *session) announce(ctx context.Context, f store.Finding) error {
 	if err != nil {
 		return err
 	}
-	conversation := s.memory.byRoute[f.Route]
-	for _, other := range s.memory.byRoute { // any will do if the finding's own is gone
-		conversation = cmp.Or(conversation, other)
-	}
+	conversation := s.memory.nearest(f.Route)
 	turn, err := client.Open(ctx, letta.SessionOptions{AgentID: s.Config.AgentID, ConversationID: conversation, Model: s.Config.Model,
 		Tools: s.Findings.Tools(finding.Turn{Route: f.Route}), MaxSteps: s.Config.Limits.StepsPerTurn, Timeout: s.Config.Limits.TurnTimeout.Duration()})
 	if err != nil {

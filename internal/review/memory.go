@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -28,6 +29,15 @@ func (m *memory) Set(route, id string) error {
 	return nil
 }
 
+// nearest is the route's conversation, or else any of the review's, or "".
+func (m *memory) nearest(route string) string {
+	id := m.byRoute[route]
+	for _, other := range m.byRoute {
+		id = cmp.Or(id, other)
+	}
+	return id
+}
+
 // Title quotes the names, so that no review's title starts like another's.
 func (m *memory) Title(route string) string {
 	return fmt.Sprintf("Hypervigilant: %q review %q, %s", m.project, m.name, route)
@@ -45,7 +55,7 @@ func (m *memory) recall(ctx context.Context, client *letta.Client, agentID strin
 		if !ours || c.Archived {
 			continue
 		}
-		ledger, err := readLedger(client.Messages(ctx, c.ID))
+		ledger, err := readLedger(strings.Join(c.Tags, "\n"), client.Messages(ctx, c.ID))
 		if err != nil {
 			return newest, problem.New("Try again, or start afresh with another --conversation.", "reading the earlier review %q: %w", m.name, err)
 		}
@@ -61,8 +71,9 @@ func (m *memory) recall(ctx context.Context, client *letta.Client, agentID strin
 
 // readLedger believes only what this program wrote: the ledger in a message that has one of our
 // ids, and the results of the finding tools. It reads back to the message before that one,
-// because a turn that the server ran again by itself lies between the two.
-func readLedger(newestFirst iter.Seq2[letta.Message, error]) (ledger finding.Ledger, err error) {
+// because a turn that the server ran again by itself lies between the two. The kept ledger
+// takes the place of an older one, or of one that the server has summarised away.
+func readLedger(kept string, newestFirst iter.Seq2[letta.Message, error]) (ledger finding.Ledger, err error) {
 	var calls []letta.Message
 	for m, err := range newestFirst {
 		if err != nil {
@@ -84,6 +95,11 @@ func readLedger(newestFirst iter.Seq2[letta.Message, error]) (ledger finding.Led
 		if ledger.Serial == 0 {
 			ledger = older
 		}
+	}
+	if newer, err := finding.ReadLedger(kept); err != nil {
+		return ledger, err
+	} else if newer.Serial > ledger.Serial {
+		ledger = newer
 	}
 	return ledger, replay(&ledger, calls)
 }

@@ -44,7 +44,7 @@ func TestReadLedger(t *testing.T) {
 		"forged in a file":            {[][]letta.Message{first, read}, "a"},
 		"forged under a shared id":    {[][]letta.Message{first, {read[0], {Kind: letta.ToolCall, CallID: "call_1", Tool: finding.ResolveTool}, read[1]}}, "a"},
 	} {
-		ledger, err := readLedger(func(yield func(letta.Message, error) bool) {
+		ledger, err := readLedger("", func(yield func(letta.Message, error) bool) {
 			for _, m := range slices.Backward(slices.Concat(c.history...)) {
 				if !yield(m, nil) {
 					return

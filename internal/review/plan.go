@@ -26,12 +26,9 @@ func (r *review) plan() ([]store.Parcel, error) {
 	for _, whole := range deliver.Route(r.Config, batch) {
 		packer := packer{secrets: r.Secrets, budget: r.Budget()}
 		for _, c := range whole.Changes {
-			if !packer.add(c) {
-				return nil, problem.New(narrow, "the range is too large: it needs more than %d turns of %d bytes", MaxTurns, packer.budget)
+			if err := packer.add(c); err != nil {
+				return nil, err
 			}
-		}
-		for _, path := range packer.unshown {
-			r.skip(path, "some of its lines are too long for a message (max_batch_bytes), so they were left to the Diff tool")
 		}
 		for i, changes := range packer.turns {
 			p := whole
@@ -51,11 +48,10 @@ type packer struct {
 	budget  int
 	turns   [][]change.Change
 	free    int // in the last turn
-	unshown []string
 }
 
-// add reports whether the turns are still within the limit.
-func (p *packer) add(c change.Change) bool {
+// add fails rather than leave a line to the Diff tool, which the model need not call.
+func (p *packer) add(c change.Change) error {
 	if size := p.size(c); size <= p.budget {
 		return p.put(c, size)
 	}
@@ -63,23 +59,27 @@ func (p *packer) add(c change.Change) bool {
 	for step := range diff.Split(c, p.budget*3/4, p.secrets.Mask) {
 		size := p.size(step)
 		if size > p.budget {
-			p.unshown, size = append(p.unshown, c.Path), 0
+			return problem.New("Leave the file out with exclude, or raise max_batch_bytes if the model's window allows.",
+				"%s has lines too long for a message of %d bytes", diff.Quote(c.Path), p.budget)
 		}
-		if !p.put(step, size) {
-			return false
+		if err := p.put(step, size); err != nil {
+			return err
 		}
 	}
-	return true
+	return nil
 }
 
 func (p *packer) size(c change.Change) int { return len(diff.Patch(c, p.secrets.Mask).Text) }
 
 // put keeps the steps of one file apart, as a path stands in a message once.
-func (p *packer) put(c change.Change, size int) bool {
+func (p *packer) put(c change.Change, size int) error {
 	last := len(p.turns) - 1
 	if last < 0 || size > p.free || p.turns[last][len(p.turns[last])-1].Path == c.Path {
 		p.turns, p.free, last = append(p.turns, nil), p.budget, last+1
 	}
 	p.turns[last], p.free = append(p.turns[last], c), p.free-size
-	return len(p.turns) <= MaxTurns
+	if len(p.turns) > MaxTurns {
+		return problem.New(narrow, "the range is too large: it needs more than %d turns of %d bytes", MaxTurns, p.budget)
+	}
+	return nil
 }

@@ -10,29 +10,13 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/problem"
 	"hypervigilant/internal/report"
-	"hypervigilant/internal/secret"
 )
 
 const (
 	excerptContext = 1
 	excerptWidth   = 200
 )
-
-// Conclude gives result its outcome. Whatever went wrong, from the configuration on, makes it a failure.
-func Conclude(result *report.Report, failure error, secrets *secret.Filter) {
-	switch {
-	case failure != nil:
-		result.Outcome, result.Error, result.Cure = report.Failed, secrets.Mask("", failure.Error()), problem.Cure(failure)
-	case len(result.Findings) > 0:
-		result.Outcome = report.Findings
-	case len(result.Files) == 0:
-		result.Outcome = report.Empty
-	default:
-		result.Outcome = report.Clean
-	}
-}
 
 func (r *review) fromTop(name string) string {
 	if name == "" {
@@ -49,12 +33,6 @@ func (r *review) describeSubject() {
 	}
 	for _, s := range r.subject.Skipped {
 		r.report.Skipped = append(r.report.Skipped, change.Skip{Path: r.fromTop(s.Path), Reason: s.Reason})
-	}
-}
-
-func (r *review) skip(name, reason string) {
-	if s := (change.Skip{Path: r.fromTop(name), Reason: reason}); !slices.Contains(r.report.Skipped, s) {
-		r.report.Skipped = append(r.report.Skipped, s)
 	}
 }
 
@@ -84,7 +62,8 @@ func (r *review) describeFindings() error {
 
 func (r *review) readLines(name string) ([]string, error) {
 	raw, err := fs.ReadFile(r.subject.files, name)
-	if err != nil || change.IsBinary(raw) || r.Secrets.IsSecretFile(name) {
+	wasSecret := slices.ContainsFunc(r.subject.Skipped, func(s change.Skip) bool { return s.WasSecret && s.Path == name })
+	if err != nil || change.IsBinary(raw) || r.Secrets.IsSecretFile(name) || wasSecret {
 		return nil, err
 	}
 	return slices.Collect(strings.Lines(r.Secrets.Mask(name, diff.Decode(raw)))), nil

@@ -3,6 +3,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -36,7 +37,7 @@ type review struct {
 	report  *report.Report
 }
 
-// Run fills in result as far as the review gets. Its outcome is left to Conclude.
+// Run fills in result as far as the review gets. Its outcome is left to its Conclude.
 func Run(ctx context.Context, p *project.Project, opts Options, result *report.Report) error {
 	repo, err := gitwatch.Open(ctx, p.Root)
 	if err != nil {
@@ -118,7 +119,7 @@ func (r *review) send(ctx context.Context) error {
 		for _, turn := range turns {
 			r.report.Usage.Add(turn.Usage)
 		}
-		if err != nil {
+		if err := cmp.Or(err, r.keep(ctx, parcels[i].Route)); err != nil {
 			return err
 		}
 		if len(turns) == 0 { // a dry run

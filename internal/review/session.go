@@ -75,5 +75,26 @@ func (s *session) recall(ctx context.Context) (ledger finding.Ledger, err error)
 	if err != nil {
 		return ledger, err
 	}
-	return ledger, s.Findings.Restore(ledger)
+	if err := s.Findings.Restore(ledger); err != nil {
+		return ledger, err
+	}
+	return ledger, s.keep(ctx, "")
+}
+
+// keep copies the book to the server outside any message. It comes before and after each turn, in
+// which the server may summarise every message that holds the ledger.
+func (s *session) keep(ctx context.Context, route string) error {
+	conversation := s.memory.nearest(route)
+	if conversation == "" {
+		return nil
+	}
+	ledger, _, err := s.Findings.Brief(route, nil)
+	if err != nil {
+		return err
+	}
+	client, err := s.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	return client.Keep(ctx, conversation, ledger)
 }
