@@ -74,7 +74,9 @@ func (t *Terminal) showTurn(e event.Event) {
 		t.Notef("%s %s", Yellow(e.Tool+" refused:"), e.Text)
 	case event.Edit:
 		t.Printf("%s %s\n", Bold("The agent wrote"), listFiles(e.Files))
-		t.Patch(e.Text)
+		if !t.isOnScreen(e.Text) {
+			t.Patch(e.Text)
+		}
 	case event.Finding:
 		f := e.Finding
 		t.Printf("%s %s %s %s\n", Bold(fmt.Sprintf("%s:%d:", f.Path, f.Line)), severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
@@ -83,6 +85,13 @@ func (t *Terminal) showTurn(e event.Event) {
 	case event.TurnFail: // the reason follows, with its cure
 		t.Notef("%s", Red(fmt.Sprintf("turn %d failed", e.Turn)))
 	}
+}
+
+// isOnScreen reports a patch that the person has just approved.
+func (t *Terminal) isOnScreen(patch string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.out.terminal && patch == t.asked
 }
 
 func label(what, route string) string {

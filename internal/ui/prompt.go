@@ -19,6 +19,9 @@ type Answer struct {
 func (t *Terminal) Ask(ctx context.Context, question, patch string) (answer Answer, err error) {
 	err = t.converse(ctx, func() error {
 		t.say(t.err.patch(patch) + t.err.sprintf("%s\n", Bold(question)))
+		t.mu.Lock()
+		t.asked = patch
+		t.mu.Unlock()
 		if err := t.input.discard(); err != nil {
 			return err
 		}

@@ -28,6 +28,7 @@ type Terminal struct {
 	midLine  bool   // a streamed reply has left the cursor inside a line
 	progress progress
 	asking   bool
+	asked    string // the patch of the last question
 	held     []func()
 }
 
