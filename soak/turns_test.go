@@ -21,9 +21,10 @@ import (
 )
 
 const (
-	notes     = 100 // each with a conversation of its own
-	perRound  = 10
-	typoEvery = 3
+	notes        = 100 // each with a conversation of its own
+	perRound     = 10
+	restartEvery = 250
+	typoEvery    = 3
 	// logBytes is SQLite's write-ahead log, which is emptied once it passes 4 MiB.
 	logBytes = 5 << 20
 )
@@ -59,10 +60,20 @@ func TestManyTurns(t *testing.T) {
 			t.Logf("%5d turns: heap %d kB, resident %d kB, %d goroutines, %d open files, state %d kB",
 				done, u.heap>>10, u.resident>>10, u.goroutines, u.files, u.state>>10)
 			samples = append(samples, u)
-			s.proxy.Drop() // a connection must leave nothing behind either
+		}
+		if done%restartEvery == 0 {
+			s.restartAfresh(t)
 		}
 	}
 	checkFlat(t, samples)
+}
+
+// restartAfresh shows that a connection leaves nothing behind. It also drops the server's record of
+// the last hour's message ids, which it rewrites at each turn and which would take most of the time.
+func (s *server) restartAfresh(t *testing.T) {
+	s.rig.Stop()
+	must(t, os.RemoveAll(filepath.Join(s.rig.Dir, ".letta", "state")))
+	must(t, s.rig.Start(t.Context()))
 }
 
 func checkFlat(t *testing.T, samples []usage) {
