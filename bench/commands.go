@@ -51,7 +51,7 @@ func (c *timings) measure(p *project) {
 	p.write("hypervigilant.toml", settings)
 	p.do("watch --once")
 	c.repeat("doctor", "permissions status", "permissions yolo", "prompts list", "prompts test note.md", "watch --once")
-	_, refused := p.expect(2, p.root, p.argv("scan")...)
+	_, refused := p.expect(1, p.root, p.argv("scan")...)
 	c.add("`scan`, refused as over budget", refused)
 	c.afterSaves()
 	c.inGit()

@@ -36,7 +36,13 @@ func (p *project) installHooks() {
 	})
 }
 
-// hookCost takes turns between commits with no hook, with ours, and with lefthook running `true`.
+// lastCommit is when git last moved the branch.
+func (p *project) lastCommit() time.Time {
+	return must(os.Stat(filepath.Join(p.root, ".git/logs/HEAD"))).ModTime()
+}
+
+// hookCost takes turns between commits with no hook, with ours, and with lefthook running `true`. It
+// leaves out what git does before it moves the branch, which in a large repository varies by more than a hook costs.
 func hookCost(p *project, label string) {
 	const theirs = ".git/lefthook-hooks"
 	lefthook := filepath.Join(p.peers, "lefthook/lefthook")
@@ -50,7 +56,8 @@ func hookCost(p *project, label string) {
 	with := func(hooks string) func() time.Duration {
 		return func() time.Duration {
 			p.exec(p.root, "git", "add", p.saveCold().path)
-			return p.timer(p.root, "git", "-c", "core.hooksPath="+hooks, "commit", "-qm", "Work")()
+			p.exec(p.root, "git", "-c", "core.hooksPath="+hooks, "commit", "-qm", "Work")
+			return time.Since(p.lastCommit())
 		}
 	}
 	ours := func() time.Duration {
@@ -58,11 +65,9 @@ func hookCost(p *project, label string) {
 		return with(".git/hooks")()
 	}
 	took := medians(15, with(os.DevNull), with(theirs), ours)
-	note(p.bench, label+": `git commit` without a hook", took[0])
 	row(p.bench, label+": what the hook adds", took[2]-took[0], atMost(10*ms), beside("lefthook", took[1]-took[0]))
 }
 
-// commitToModel counts from the moment that git moves the branch.
 func commitToModel(p *project) {
 	p.installHooks()
 	w, _ := p.watch()
@@ -71,10 +76,9 @@ func commitToModel(p *project) {
 		p.turn(w, path)
 		began := time.Now()
 		p.exec(p.root, "git", "commit", "-qm", "Work", path)
-		made := must(os.Stat(filepath.Join(p.root, ".git/logs/HEAD"))).ModTime()
 		arrived := p.await(p.messages, began, "a commit was made").at
 		p.await(w.output, arrived, reply)
-		return arrived.Sub(made)
+		return arrived.Sub(p.lastCommit())
 	}), atMost(150*ms))
 }
 

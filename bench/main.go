@@ -97,7 +97,7 @@ func pick(only string) []section {
 }
 
 func (b *bench) run(picked []section) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	b.ctx, b.dir = ctx, must(os.MkdirTemp("", "hypervigilant-bench-"))
 	defer func() { _ = os.RemoveAll(b.dir) }()

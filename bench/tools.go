@@ -75,10 +75,10 @@ func tools(b *bench) {
 		args       func() arguments
 	}{
 		{"Read", "Zanzibar", fixed(arguments{"file_path": needle})},
-		{"LS", "area-000", fixed(arguments{"path": "."})},
+		{"LS", "topic-00", fixed(arguments{"path": "area-000"})},
 		{"Glob", "note-009999.md", fixed(arguments{"pattern": "**/*9999.md"})},
 		{"Diff", "@@", fixed(arguments{"path": saved})},
-		{"Edit", "Edited", func() arguments {
+		{"Edit", "Changed", func() arguments {
 			return arguments{"file_path": edited, "old_string": "Revision", "new_string": fmt.Sprint("Revision ", next())}
 		}},
 		{"Write", "Created", func() arguments {
