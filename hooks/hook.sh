@@ -58,6 +58,8 @@ say() {
 	esac
 }
 
+# lefthook closes a hook's terminal as soon as it returns, which may be before the worker has left it.
+trap '' HUP
 detach=
 command -v setsid >/dev/null && detach=setsid
 for project in "$gitdir"/hypervigilant/*/project; do

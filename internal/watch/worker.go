@@ -29,11 +29,12 @@ type worker struct {
 	queue *hooks.Project
 	load  func() (*project.Project, error)
 	opts  Options
+	begun bool // it has moved commits to the outbox, and so answers for them
 }
 
 // Work delivers the hook's queue until it is empty, unless another worker is at it.
 func Work(ctx context.Context, queue *hooks.Project, load func() (*project.Project, error), opts Options) error {
-	w := worker{queue, load, opts}
+	w := &worker{queue: queue, load: load, opts: opts}
 	for {
 		unlock, ok, err := queue.TryLock()
 		if !ok {
@@ -51,7 +52,7 @@ func Work(ctx context.Context, queue *hooks.Project, load func() (*project.Proje
 	}
 }
 
-func (w worker) serve(ctx context.Context) error {
+func (w *worker) serve(ctx context.Context) error {
 	for w.queue.Installed() {
 		err := w.serveOnce(ctx)
 		if errors.Is(err, errStartOver) {
@@ -65,7 +66,7 @@ func (w worker) serve(ctx context.Context) error {
 	return nil
 }
 
-func (w worker) serveOnce(ctx context.Context) error {
+func (w *worker) serveOnce(ctx context.Context) error {
 	p, err := w.load()
 	if err != nil {
 		return err
@@ -76,16 +77,17 @@ func (w worker) serveOnce(ctx context.Context) error {
 	if store.Locked(p.StateDir, store.OwnerLock) {
 		return w.standBy(ctx, p)
 	}
+	w.begun = true
 	return run(ctx, p, w.opts, (*loop).openAsWorker, func(l *loop) error { return w.work(ctx, l) })
 }
 
-// standBy leaves the commits to the owner, and is there if it ends before it has delivered them.
-func (w worker) standBy(ctx context.Context, p *project.Project) error {
+// standBy leaves the commits to the owner, and is there if it ends before it has taken them.
+func (w *worker) standBy(ctx context.Context, p *project.Project) error {
 	for since := time.Now(); time.Since(since) < workerPatience; {
 		if err := sleep(ctx, time.Now().Add(workerCheck), nil); err != nil {
 			return err
 		}
-		if entries, err := w.queue.Pending(); err != nil || len(entries) == 0 && !hasCommitParcels(p) {
+		if entries, err := w.queue.Pending(); err != nil || len(entries) == 0 && (!w.begun || !hasCommitParcels(p)) {
 			return err
 		}
 		if !store.Locked(p.StateDir, store.OwnerLock) {
@@ -109,7 +111,7 @@ func (l *loop) openAsWorker(ctx context.Context) error {
 	return l.openToDeliver(ctx, func(st *store.Store) (func(), error) { return st.Lock(ctx, store.WorkerLock) })
 }
 
-func (w worker) work(ctx context.Context, l *loop) error {
+func (w *worker) work(ctx context.Context, l *loop) error {
 	l.say(event.Info, fmt.Sprintf("Worker (pid %d) started at %s", os.Getpid(), time.Now().Format(time.DateTime)))
 	credential, _ := l.project.Config.Credential(l.project.Root)
 	for moving := time.Now(); ; {
@@ -134,7 +136,7 @@ func (w worker) work(ctx context.Context, l *loop) error {
 }
 
 // isOutdated reports a configuration or credential that has changed, perhaps to cure what the worker is retrying.
-func (w worker) isOutdated(p *project.Project, credential string) bool {
+func (w *worker) isOutdated(p *project.Project, credential string) bool {
 	now, err := w.load()
 	if err != nil {
 		return true
