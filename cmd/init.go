@@ -68,7 +68,7 @@ func (c initCmd) Run(app *App) error {
 	if _, err := p.Config.Credential(p.Root); err != nil {
 		app.Term.Warnf("%v. %s", err, problem.Cure(err))
 	}
-	app.Term.Printf("Next: `%s watch` sends each save from now on, and `%[1]s doctor` checks the setup.\n", program)
+	app.Term.Printf("Next, in that folder: `%s watch` sends each save from now on, and `%[1]s doctor` checks the setup.\n", program)
 	return nil
 }
 

@@ -40,7 +40,11 @@ func (c logCmd) Run(app *App) error {
 		return err
 	}
 	defer func() { _ = st.Close() }()
-	turns, err := st.Turns(store.TurnFilter{ID: c.Turn, File: c.file(p), Commit: c.commit(app, p), Text: c.Grep, Limit: c.Limit})
+	commit, err := c.commit(app, p)
+	if err != nil {
+		return err
+	}
+	turns, err := st.Turns(store.TurnFilter{ID: c.Turn, File: c.file(p), Commit: commit, Text: c.Grep, Limit: c.Limit})
 	switch {
 	case err != nil:
 		return store.Explain(p.StateDir, err)
@@ -72,14 +76,15 @@ func (c logCmd) file(p *project.Project) string {
 }
 
 // commit resolves a name such as HEAD. The start of a hash needs no git, and may since have been pruned.
-func (c logCmd) commit(app *App, p *project.Project) string {
-	if strings.Trim(strings.ToLower(c.Commit), "0123456789abcdef") == "" {
-		return c.Commit
+func (c logCmd) commit(app *App, p *project.Project) (string, error) {
+	if hash := strings.ToLower(c.Commit); strings.Trim(hash, "0123456789abcdef") == "" {
+		return hash, nil
 	}
-	if hash, err := git.Line(app.Ctx, p.Root, "rev-parse", "--verify", "--end-of-options", c.Commit+"^{commit}"); err == nil {
-		return hash
+	hash, err := git.Line(app.Ctx, p.Root, "rev-parse", "--verify", "--end-of-options", c.Commit+"^{commit}")
+	if err != nil {
+		return "", problem.Setup("Give a hash, or a name that git knows here.", "there is no commit %q", c.Commit)
 	}
-	return c.Commit
+	return hash, nil
 }
 
 func (c logCmd) print(term *ui.Terminal, turn store.Turn) {

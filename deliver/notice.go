@@ -36,7 +36,7 @@ func (o *Outbox) Announce(route string, reason error) {
 	}
 	n.reason = text
 	_ = o.sender.Store.SetLastError(text) // the reason may be that the store cannot be written
-	n.pace.Do(func() { o.sender.Events(event.Event{Kind: event.Waiting, Route: route, Text: withCure(text, reason)}) })
+	n.pace.Do(func() { o.tell(event.Event{Kind: event.Waiting, Route: route, Text: withCure(text, reason)}) })
 }
 
 // recover ends the waits that a route's success disproves.
@@ -49,7 +49,13 @@ func (o *Outbox) recover(route string) {
 	delete(o.setbacks, route)
 	delete(o.setbacks, everyRoute)
 	if len(o.notices) < announced {
-		o.sender.Events(event.Event{Kind: event.Recovered, Route: route, Text: "delivering again"})
+		o.tell(event.Event{Kind: event.Recovered, Route: route, Text: "delivering again"})
+	}
+}
+
+func (o *Outbox) tell(e event.Event) {
+	if !o.brief {
+		o.sender.Events(e)
 	}
 }
 

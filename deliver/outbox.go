@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
+	"hypervigilant/internal/event"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 )
@@ -20,6 +22,7 @@ type Outbox struct {
 	setbacks map[string]*setback
 	notices  map[string]*notice
 	stopped  error // the last turn that was taken but not finished
+	brief    bool  // the command ends soon, with Failure: no reason is told ahead of that
 }
 
 // NewOutbox sends through sender. Screen may take from a parcel what must no longer be sent.
@@ -30,6 +33,7 @@ func NewOutbox(sender *Sender, screen func(context.Context, *store.Parcel) error
 // Step attempts the next parcel that is ready, and says when to step again:
 // zero once nothing is left that patience allows. The caller holds store.TurnLock.
 func (o *Outbox) Step(ctx context.Context, patience Patience) (again time.Time, err error) {
+	o.brief = patience.Attempts > 0
 	parcels, err := o.sender.Store.Parcels()
 	if err != nil {
 		return again, err
@@ -57,7 +61,7 @@ func (o *Outbox) Step(ctx context.Context, patience Patience) (again time.Time, 
 		o.recover(p.Route)
 	case record != nil && record.Outcome == store.Stopped:
 		o.stopped = failure
-		o.sender.warn(p, "%s", withCure(record.Problem, failure))
+		o.tell(event.Event{Kind: event.Warning, Route: p.Route, Text: withCure(record.Problem, failure)})
 		o.recover(p.Route)
 	default:
 		return time.Now(), o.keep(p, record, failure)
@@ -67,10 +71,12 @@ func (o *Outbox) Step(ctx context.Context, patience Patience) (again time.Time, 
 
 // Failure is why not everything was delivered in full, or nil.
 func (o *Outbox) Failure() error {
-	for _, s := range o.setbacks {
-		return s.err
+	var reasons []error
+	for _, route := range slices.Sorted(maps.Keys(o.setbacks)) {
+		reasons = append(reasons, o.setbacks[route].err)
 	}
-	return o.stopped
+	reasons = slices.CompactFunc(reasons, func(a, b error) bool { return a.Error() == b.Error() })
+	return errors.Join(append(reasons, o.stopped)...)
 }
 
 // isObsolete reports a parcel that the configuration has since emptied, or left without a route.

@@ -129,7 +129,10 @@ func (l *loop) guardFolder(root string) {
 
 func (l *loop) onClose(closer func()) { l.closers = append(l.closers, closer) }
 
-func (l *loop) say(kind event.Kind, text string) { l.Events(event.Event{Kind: kind, Text: text}) }
+// say masks, as the text may quote what a git hook printed.
+func (l *loop) say(kind event.Kind, text string) {
+	l.Events(event.Event{Kind: kind, Text: l.sender.Secrets.Mask("", text)})
+}
 
 // locked runs work under one of the store's locks.
 func (l *loop) locked(ctx context.Context, lock string, work func() error) error {

@@ -50,7 +50,9 @@ func Once(ctx context.Context, p *project.Project, opts Options) error {
 		if err := l.sweep(ctx, false); err != nil {
 			return err
 		}
-		if l.tree.Fresh() {
+		if l.tree.Fresh() && l.DryRun {
+			l.say(event.Info, "Nothing would be sent: a first run only records the files. `scan --dry-run` shows them as a message.")
+		} else if l.tree.Fresh() {
 			l.say(event.Info, fmt.Sprintf("Recorded %s; the next run delivers what changes.", ui.Count(l.tree.Summary().Files(), "file")))
 		}
 		bound, err := l.store.Agent()
