@@ -24,9 +24,9 @@ const (
 var names = []string{"post-commit", "post-merge", "post-rewrite"}
 
 // call is the line that runs the script. It reads no input, cannot fail, and does
-// nothing in a clone where the hooks are not installed.
+// nothing in a clone where the hooks are not installed. It spares a process where it can.
 func call(hook string) string {
-	return `(hv="$(git rev-parse --git-common-dir)` + mention + `; [ ! -f "$hv" ] || exec sh "$hv" ` + hook + `) || :`
+	return `(hv=.git; [ -d .git ] || hv=$(git rev-parse --git-common-dir); hv="$hv` + mention + `; [ ! -f "$hv" ] || exec sh "$hv" ` + hook + `) || :`
 }
 
 // ourLine takes the hook's name from $0, because hooks are often links to one another.
