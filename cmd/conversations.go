@@ -26,11 +26,7 @@ type conversationsListCmd struct {
 func (conversationsListCmd) Help() string { return examples("conversations list ~/notes --json") }
 
 func (c conversationsListCmd) Run(app *App) error {
-	p, err := c.load(app)
-	if err != nil {
-		return err
-	}
-	st, err := p.ReadStore(app.Ctx)
+	p, st, err := c.loadWithStore(app, toRead)
 	if err != nil {
 		return err
 	}
@@ -61,11 +57,7 @@ func (conversationsResetCmd) Help() string {
 }
 
 func (c conversationsResetCmd) Run(app *App) error {
-	p, err := c.load(app)
-	if err != nil {
-		return err
-	}
-	st, err := p.OpenStore(app.Ctx)
+	p, st, err := c.loadWithStore(app, toWrite)
 	if err != nil {
 		return err
 	}

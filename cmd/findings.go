@@ -36,11 +36,7 @@ type findingsListCmd struct{ projectArg }
 func (findingsListCmd) Help() string { return examples("findings", "findings ~/notes --json") }
 
 func (c *findingsListCmd) Run(app *App, parent *findingsCmd) error {
-	p, err := c.load(app)
-	if err != nil {
-		return err
-	}
-	st, err := p.ReadStore(app.Ctx)
+	p, st, err := c.loadWithStore(app, toRead)
 	if err != nil {
 		return err
 	}

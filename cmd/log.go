@@ -31,11 +31,7 @@ func (logCmd) Help() string {
 }
 
 func (c logCmd) Run(app *App) error {
-	p, err := c.load(app)
-	if err != nil {
-		return err
-	}
-	st, err := p.ReadStore(app.Ctx)
+	p, st, err := c.loadWithStore(app, toRead)
 	if err != nil {
 		return err
 	}

@@ -41,11 +41,7 @@ func (c permissionsYoloCmd) Run(app *App) error   { return setPolicy(app, c.proj
 func (c permissionsResetCmd) Run(app *App) error  { return setPolicy(app, c.projectArg, "") }
 
 func (c permissionsStatusCmd) Run(app *App) error {
-	p, err := c.load(app)
-	if err != nil {
-		return err
-	}
-	st, err := p.ReadStore(app.Ctx)
+	p, st, err := c.loadWithStore(app, toRead)
 	if err != nil {
 		return err
 	}

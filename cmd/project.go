@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 
 	"hypervigilant/internal/glob"
@@ -8,6 +9,7 @@ import (
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/secret"
+	"hypervigilant/internal/store"
 )
 
 // projectArg is embedded by commands that take the project as [path].
@@ -17,6 +19,20 @@ type projectArg struct {
 }
 
 func (a projectArg) load(app *App) (*project.Project, error) { return a.loadAt(app, a.Path) }
+
+// storeOpener is toRead or toWrite.
+type storeOpener func(*project.Project, context.Context) (*store.Store, error)
+
+var toRead, toWrite storeOpener = (*project.Project).ReadStore, (*project.Project).OpenStore
+
+func (a projectArg) loadWithStore(app *App, open storeOpener) (*project.Project, *store.Store, error) {
+	p, err := a.load(app)
+	if err != nil {
+		return nil, nil, err
+	}
+	st, err := open(p, app.Ctx)
+	return p, st, err
+}
 
 // projectFlag is embedded by commands whose argument is something else.
 type projectFlag struct {

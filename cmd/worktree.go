@@ -1,14 +1,11 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
-	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 	"hypervigilant/internal/worktree"
 )
@@ -48,8 +45,6 @@ func (worktreeCleanupCmd) Help() string {
 	return examples("worktree cleanup", "worktree cleanup --discard")
 }
 
-type storeOpener func(*project.Project, context.Context) (*store.Store, error)
-
 // withWorktree opens the store in the given way and hands over the project's worktree.
 func (a projectArg) withWorktree(app *App, open storeOpener, use func(w *worktree.Worktree, foreign error) error) error {
 	p, err := a.load(app)
@@ -83,7 +78,7 @@ func (a projectArg) withOwnWorktree(app *App, open storeOpener, use func(*worktr
 }
 
 func (c worktreeStatusCmd) Run(app *App) error {
-	err := c.withOwnWorktree(app, (*project.Project).ReadStore, func(w *worktree.Worktree) error {
+	err := c.withOwnWorktree(app, toRead, func(w *worktree.Worktree) error {
 		status, err := w.Status(app.Ctx)
 		if err != nil {
 			return err
@@ -127,7 +122,7 @@ func printCommits(app *App, commits []worktree.Own) {
 }
 
 func (c worktreeDiffCmd) Run(app *App) error {
-	return c.withOwnWorktree(app, (*project.Project).ReadStore, func(w *worktree.Worktree) error {
+	return c.withOwnWorktree(app, toRead, func(w *worktree.Worktree) error {
 		patch, err := w.Diff(app.Ctx)
 		if err != nil {
 			return err
@@ -144,7 +139,7 @@ func (c worktreeDiffCmd) Run(app *App) error {
 }
 
 func (c worktreeMergeCmd) Run(app *App) error {
-	return c.withOwnWorktree(app, (*project.Project).OpenStore, func(w *worktree.Worktree) error {
+	return c.withOwnWorktree(app, toWrite, func(w *worktree.Worktree) error {
 		app.Term.Progress("Merging, once no turn is running")
 		merged, err := w.Merge(app.Ctx, c.Squash)
 		app.Term.Progress("")
@@ -162,7 +157,7 @@ func (c worktreeMergeCmd) Run(app *App) error {
 }
 
 func (c worktreeCleanupCmd) Run(app *App) error {
-	return c.withWorktree(app, (*project.Project).OpenStore, func(w *worktree.Worktree, foreign error) error {
+	return c.withWorktree(app, toWrite, func(w *worktree.Worktree, foreign error) error {
 		if foreign != nil && c.Discard {
 			app.Term.Printf("Forgetting %s, which belongs to %s and stays on disk.\n", w.Top, w.Source)
 			return w.Forget()
