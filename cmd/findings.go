@@ -12,6 +12,7 @@ import (
 	"hypervigilant/internal/review"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
+	"hypervigilant/internal/watch"
 )
 
 type findingsCmd struct {
@@ -131,5 +132,6 @@ func (c *findingsDismissCmd) dismiss(app *App, p *project.Project, name string) 
 		}
 		dismissed = append(dismissed, f)
 	}
+	watch.RefreshNotice(p, st)
 	return dismissed, nil
 }

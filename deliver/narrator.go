@@ -2,11 +2,9 @@ package deliver
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/problem"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
@@ -73,10 +71,8 @@ func (n *narrator) end(failure error) {
 	switch {
 	case failure == nil:
 		n.tell(event.Event{Kind: event.TurnEnd, Usage: &n.record.Usage})
-	case n.record.Outcome == store.Stopped: // no retry follows to name the cure
-		n.tell(event.Event{Kind: event.TurnFail, Text: strings.TrimSpace(n.record.Problem + ". " + problem.Cure(failure))})
 	case n.started:
-		n.tell(event.Event{Kind: event.TurnFail, Text: n.record.Problem})
+		n.tell(event.Event{Kind: event.TurnFail, Outcome: string(n.record.Outcome), Text: n.record.Problem})
 	}
 }
 

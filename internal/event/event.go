@@ -24,7 +24,7 @@ const (
 	Edit      Kind = "edit"          // Turn, Route, Files, Text: a write by the agent, as a patch
 	Finding   Kind = "finding"       // Turn, Route, Finding
 	TurnEnd   Kind = "turn_finished" // Turn, Route, Usage: the route has acknowledged
-	TurnFail  Kind = "turn_failed"   // Turn, Route, Text
+	TurnFail  Kind = "turn_failed"   // Turn, Route, Outcome, Text
 	Waiting   Kind = "waiting"       // Text, and Route unless all wait: changes are kept for later
 	Recovered Kind = "recovered"     // Text, Route
 )
@@ -39,6 +39,7 @@ type Event struct {
 	Commit  string    `json:"commit,omitempty"`
 	Files   []File    `json:"files,omitempty"`
 	Tool    string    `json:"tool,omitempty"`
+	Outcome string    `json:"outcome,omitempty"`
 	Text    string    `json:"text,omitempty"`
 	Finding *Issue    `json:"finding,omitempty"`
 	Usage   *Usage    `json:"usage,omitempty"`

@@ -83,7 +83,7 @@ func (t *Terminal) showTurn(e event.Event) {
 	case event.TurnEnd:
 		t.Notef("%s", Dim(fmt.Sprintf("turn %d done%s", e.Turn, tokens(e.Usage))))
 	case event.TurnFail: // the reason follows, with its cure
-		t.Notef("%s", Red(fmt.Sprintf("turn %d failed", e.Turn)))
+		t.Notef("%s", Red(fmt.Sprintf("turn %d %s", e.Turn, e.Outcome)))
 	}
 }
 
