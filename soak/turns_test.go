@@ -117,7 +117,7 @@ func startWatching(t *testing.T, p *project.Project) (next func(event.Kind)) {
 			}
 		}})
 	}()
-	t.Cleanup(func() { <-ended })
+	t.Cleanup(func() { t.Log("the watcher ended:", <-ended) })
 	next = func(want event.Kind) {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
