@@ -65,9 +65,12 @@ func (d *doctor) checkModel() (string, error) {
 		_, err := d.backend.VerifyModel(d.app.Ctx, model)
 		return model, orCure(err, askServer)
 	}
-	models, err := d.client.Models(d.app.Ctx)
-	if err == nil && len(models) == 0 {
-		_, err = d.backend.VerifyModel(d.app.Ctx, d.agent.Model) // for its wording of the cure
+	var err error
+	if d.client.IsLocal() { // Letta Cloud checks an agent's model itself
+		_, err = d.backend.VerifyModel(d.app.Ctx, d.agent.Model)
+	}
+	if problem.IsSetup(err) { // the server's own settings may still resolve it
+		return "", caution{err}
 	}
 	return d.agent.Model + ", the agent's own", orCure(err, askServer)
 }

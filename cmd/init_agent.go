@@ -3,7 +3,9 @@ package cmd
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
+	"hypervigilant/internal/backend"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/project"
@@ -74,8 +76,8 @@ func askAgent(app *App, client *letta.Client) (string, error) {
 }
 
 func (c *initCmd) createAgent(app *App, client *letta.Client, cfg *config.Config, asks bool) (err error) {
-	if asks && c.Model == "" {
-		if c.Model, err = askModel(app, client); err != nil {
+	if c.Model == "" {
+		if c.Model, err = chooseModel(app, client, asks); err != nil {
 			return err
 		}
 	}
@@ -85,24 +87,35 @@ func (c *initCmd) createAgent(app *App, client *letta.Client, cfg *config.Config
 		return fmt.Errorf("cannot create the agent: %w", err)
 	}
 	app.Term.Progress("")
-	app.Term.Printf("Created agent %s\n", agent.ID)
+	app.Term.Printf("Created agent %s%s\n", agent.ID, note(c.Model != "", "model "+c.Model))
 	c.AgentID = agent.ID
 	return nil
 }
 
-// askModel returns "" for the server's default. A list too long to read is not shown.
-func askModel(app *App, client *letta.Client) (string, error) {
-	const most = 30
+// chooseModel leaves the choice to Letta Cloud. A local store's default may be a model that it does not offer.
+func chooseModel(app *App, client *letta.Client, asks bool) (string, error) {
+	const mostToRead = 30
+	if !client.IsLocal() {
+		return "", nil
+	}
 	models, err := client.Models(app.Ctx)
-	if err != nil || len(models) < 2 || len(models) > most {
+	if err != nil {
 		return "", err
 	}
-	handles := []string{"The server's default"}
+	var handles []string
 	for _, model := range models {
-		handles = append(handles, model.Handle)
+		if !strings.Contains(model.Handle, "embed") { // Ollama lists those too, and they cannot chat
+			handles = append(handles, model.Handle)
+		}
+	}
+	switch {
+	case len(handles) == 0:
+		return "", backend.ErrNoModel
+	case !asks || len(handles) == 1 || len(handles) > mostToRead:
+		return handles[0], nil
 	}
 	choice, err := app.Term.Choose(app.Ctx, "Which model?", handles)
-	if choice <= 0 || err != nil {
+	if err != nil {
 		return "", err
 	}
 	return handles[choice], nil

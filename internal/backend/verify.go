@@ -14,6 +14,9 @@ import (
 
 const maxChoices = 5
 
+// ErrNoModel means that the server has no provider, or none that answers.
+var ErrNoModel = problem.New("Start the model's provider, or add one with `hypervigilant runtime connect`.", "the server offers no model at all")
+
 // Verify checks that the server has the agent, and the model unless that is empty. It returns the
 // context window, in tokens, of the model that turns will use, or 0 if the server does not say.
 func (b *Backend) Verify(ctx context.Context, agentID, model string) (contextWindow int, err error) {
@@ -50,8 +53,7 @@ func (b *Backend) VerifyModel(ctx context.Context, model string) (contextWindow 
 	}
 	if len(handles) == 0 {
 		// A provider that is not running yet looks the same, so this is worth trying again.
-		return 0, problem.New("Start the model's provider, or add one with `hypervigilant runtime connect`.",
-			"the server offers no model at all, so not %q", model)
+		return 0, fmt.Errorf("%w, so not %q", ErrNoModel, model)
 	}
 	return 0, problem.Setup("Set model to one that it offers, such as "+strings.Join(nearest(model, handles), ", ")+".",
 		"the server does not offer the model %q", model)

@@ -83,6 +83,9 @@ func Dial(ctx context.Context, opts Options) (*Client, error) {
 // Version is the server's version of Letta Code.
 func (c *Client) Version() string { return c.version }
 
+// IsLocal reports that agents live in a store on the server's machine, not in Letta Cloud.
+func (c *Client) IsLocal() bool { return c.local }
+
 // Done is closed once the connection has ended.
 func (c *Client) Done() <-chan struct{} { return c.alive.Done() }
 
