@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -61,12 +62,13 @@ func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) e
 			d.skip(e.path, reason)
 		}
 	}
-	d.pairRenames(secret)
+	d.dropSecrets(secret)
+	d.pairRenames()
 	return nil
 }
 
-// choose returns the edits to read. A secret file that came or went is among
-// them, but only to recognise it under another name. Those come first, so that no limit leaves one out.
+// choose returns the edits to read. Secret files are among
+// them, but only to recognise them under another name. Those come first, so that no limit leaves one out.
 func (d *Diff) choose(edits []edit, filter Filter) (chosen []edit, secret map[string]bool) {
 	var secrets []edit
 	secret = map[string]bool{}
@@ -75,10 +77,9 @@ func (d *Diff) choose(edits []edit, filter Filter) (chosen []edit, secret map[st
 		if reason != "" {
 			d.skip(e.path, reason)
 		}
-		cameOrWent := e.from == node{} || e.to == node{}
 		if ok {
 			chosen = append(chosen, e)
-		} else if cameOrWent && (reason != "" || filter.Secret != nil && filter.Secret(e.path)) {
+		} else if reason != "" || filter.Secret != nil && filter.Secret(e.path) {
 			secrets, secret[e.path] = append(secrets, e), true
 		}
 	}
@@ -89,20 +90,40 @@ func (d *Diff) skip(path, reason string) {
 	d.Skipped = append(d.Skipped, change.Skip{Path: path, Reason: reason})
 }
 
-// pairRenames also drops the secret files, with whatever they were renamed from or to.
-func (d *Diff) pairRenames(secret map[string]bool) {
-	unpaired := len(d.Changes)
-	d.Changes = diff.FindRenames(d.Changes)
-	d.Total -= unpaired - len(d.Changes)
-	d.Changes = slices.DeleteFunc(d.Changes, func(c change.Change) bool {
+// dropSecrets drops the secret files, with whatever they were renamed from or to.
+func (d *Diff) dropSecrets(secret map[string]bool) {
+	if len(secret) == 0 {
+		return
+	}
+	// A file may have been moved over another, so an edit counts as a deletion and an addition.
+	var halves []change.Change
+	for _, c := range d.Changes {
+		if c.Old != nil {
+			halves = append(halves, change.Change{Path: c.Path, Old: c.Old})
+		}
+		if c.New != nil {
+			halves = append(halves, change.Change{Path: c.Path, New: c.New})
+		}
+	}
+	dropped := maps.Clone(secret)
+	for _, c := range diff.FindRenames(halves) {
 		switch from, to := secret[c.From()], secret[c.Path]; {
 		case from && !to:
 			d.Skipped = append(d.Skipped, change.Skip{Path: c.Path, Reason: "renamed from a secret file", WasSecret: true})
 		case to && !from:
 			d.skip(c.From(), "renamed to a secret file")
+		default:
+			continue
 		}
-		return secret[c.From()] || secret[c.Path]
-	})
+		dropped[c.From()], dropped[c.Path] = true, true
+	}
+	d.Changes = slices.DeleteFunc(d.Changes, func(c change.Change) bool { return dropped[c.Path] })
+}
+
+func (d *Diff) pairRenames() {
+	unpaired := len(d.Changes)
+	d.Changes = diff.FindRenames(d.Changes)
+	d.Total -= unpaired - len(d.Changes)
 	slices.SortFunc(d.Changes, func(a, b change.Change) int { return cmp.Compare(a.Path, b.Path) })
 }
 

@@ -71,7 +71,7 @@ func (t *Tree) against(found reading) (changes []change.Change, err error) {
 			return nil, err
 		}
 		if secretNow && c.Old != nil {
-			c.Old = &change.Version{Hash: c.Old.Hash, Size: c.Old.Size, Binary: true}
+			c.Old = c.Old.Withheld()
 		}
 		if !change.Same(c.Old, c.New) {
 			changes = append(changes, c)

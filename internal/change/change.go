@@ -43,6 +43,12 @@ func NewVersion(data []byte) *Version {
 	return v
 }
 
+// Withheld stands for a version whose text has since become a secret. No real binary file is empty.
+func (v *Version) Withheld() *Version { return &Version{Hash: v.Hash, Binary: true} }
+
+// IsWithheld reports a version made by Withheld.
+func (v *Version) IsWithheld() bool { return v != nil && v.Binary && v.Size == 0 }
+
 // IsBinary reports a null byte in the first 8 KiB of data without a UTF-16 mark.
 func IsBinary(data []byte) bool {
 	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
@@ -87,6 +93,9 @@ func (c Change) From() string { return cmp.Or(c.OldPath, c.Path) }
 // Then joins c with the change that followed it. It reports false when the two cancel out.
 func (c Change) Then(next Change) (Change, bool) {
 	net := Change{Path: next.Path, Old: c.Old, New: next.New}
+	if net.Old != nil && next.Old.IsWithheld() {
+		net.Old = net.Old.Withheld()
+	}
 	switch {
 	case net.New == nil:
 		net.Path = c.From()

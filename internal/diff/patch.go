@@ -67,6 +67,8 @@ func header(c change.Change) *gitdiff.File {
 // compared returns the two texts to compare, and notes on what their difference does not show.
 func compared(c change.Change, mask func(path, text string) string) (before, after string, notes []string) {
 	switch last := cmp.Or(c.New, c.Old); {
+	case last.IsWithheld():
+		return "", "", []string{"renamed to a secret file, so its text is not shown"}
 	case last.Binary:
 		return "", "", []string{fmt.Sprintf("binary file, %s, %d bytes", c.Event(), last.Size)}
 	case change.Same(c.Old, c.New):
