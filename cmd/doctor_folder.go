@@ -9,6 +9,7 @@ import (
 	"hypervigilant/hooks"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 )
@@ -100,7 +101,7 @@ func (d *doctor) checkState() (string, error) {
 
 // tryWriting tries dir, or the folder in which it would be created, with a file that no watcher reports.
 func tryWriting(dir string) error {
-	probe, err := os.CreateTemp(dir, ".hypervigilant-tmp-*")
+	probe, err := os.CreateTemp(dir, selection.TempPrefix+"*")
 	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
 		return tryWriting(parent)
 	} else if err != nil {

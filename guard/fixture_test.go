@@ -118,7 +118,7 @@ func (p *project) expectJournal(writes int) {
 		p.Fatalf("%d writes and %d interrupted, want %d and 0", len(unseen), len(interrupted), writes)
 	}
 	p.check(filepath.WalkDir(p.root, func(name string, _ fs.DirEntry, err error) error {
-		if strings.Contains(name, tempPrefix) {
+		if strings.Contains(name, selection.TempPrefix) {
 			return fmt.Errorf("%s is left over", name)
 		}
 		return err

@@ -12,6 +12,7 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/drive"
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 )
 
@@ -151,7 +152,7 @@ func (s *swap) putBack() error {
 	checkpoint("putting back")
 	restored, err := s.restore()
 	if err == nil && !restored {
-		kept := s.name + ".saved-" + strings.TrimPrefix(s.Temp, tempPrefix)
+		kept := s.name + ".saved-" + strings.TrimPrefix(s.Temp, selection.TempPrefix)
 		if err = s.dir.rename(s.Temp, kept); err == nil {
 			s.events(event.Event{Kind: event.Warning, Text: fmt.Sprintf(
 				"%s was saved twice in the instant of a write; the earlier save is kept beside it as %s", s.Path, kept)})

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"hypervigilant/internal/selection"
 )
 
 func TestAFIFONeverBlocks(t *testing.T) {
@@ -107,7 +109,7 @@ func TestAnEditorThatHasTheFileOpenWins(t *testing.T) {
 
 	// It had found the old file by name, and opens it only after the exchange.
 	at(t, "lingering", func() {
-		old, _ := filepath.Glob(p.path(tempPrefix + "*"))
+		old, _ := filepath.Glob(p.path(selection.TempPrefix + "*"))
 		p.check(open(old[0]))
 	})
 	a.isRefused("saved it since", "Edit", edit("a.md", "old", "agent"))

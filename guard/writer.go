@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 )
-
-const tempPrefix = ".hypervigilant-tmp-"
 
 // writer is the only code that changes a watched file. The journal names each
 // temporary file before it exists, and says what it holds for as long as it does.
@@ -36,7 +35,7 @@ func (w writer) lock(ctx context.Context) (unlock func(), err error) {
 
 // write takes a file from Before to After, or leaves it alone. The caller holds the lock.
 func (w writer) write(write store.Write) error {
-	write.Temp = tempPrefix + strings.ToLower(rand.Text()[:12])
+	write.Temp = selection.TempPrefix + strings.ToLower(rand.Text()[:12])
 	if err := w.store.Update(func(tx *store.Tx) error { return tx.BeginWrite(&write) }); err != nil {
 		return err
 	}
