@@ -52,8 +52,9 @@ queue_rebase() {
 
 say() {
 	# Once is enough for a rebase or an amend, which run two hooks.
-	case $hook:${rebase:+rebase} in
-	post-commit:rebase | post-rewrite:) ;;
+	case $hook:${rebase:+rebase}:$1 in
+	post-commit:rebase:* | post-rewrite::*) ;;
+	*:rebase:*'git rebase is under way'*) ;; # it ends with this hook
 	*) printf 'hypervigilant: %s\n' "$1" >&2 ;;
 	esac
 }
@@ -66,6 +67,7 @@ for project in "$gitdir"/hypervigilant/*/project; do
 	[ -f "$project" ] || continue
 	dir=${project%/*}
 	. "$project"
+	[ -d "./$prefix" ] || continue # no worker could empty its queue
 	queue_all
 	[ -x "$program" ] || program=$(command -v hypervigilant) || {
 		say 'the program is gone, so commits wait. Install it, then run `hypervigilant hooks install`.'
