@@ -70,6 +70,9 @@ func (p statusPrinter) setup(s *watch.Status) {
 	p.row("Policy", string(s.Policy)+note(s.Overridden, "set by `permissions`"))
 	p.row("State", s.StateDir)
 	p.row("Watcher", cmp.Or(s.Watcher, "not running")+note(s.Worker, "the hook's worker is running"))
+	if s.WorktreeError != "" {
+		p.row("Worktree", s.WorktreeError)
+	}
 	if w := s.Worktree; w != nil {
 		p.row("Worktree", w.Path+note(w.Missing, "deleted by hand"), fmt.Sprintf("%s: %s, %s", w.Branch,
 			ui.Count(len(w.Unmerged), "unmerged commit"), ui.Count(len(w.Uncommitted), "uncommitted file")))

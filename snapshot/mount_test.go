@@ -7,6 +7,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,6 +62,24 @@ func TestSavesFromTheFarSide(t *testing.T) {
 			m.expectDelivered("delete docs/b.md")
 			m.expectWarnings()
 		})
+	}
+}
+
+// A read through the mount can stop at the size that was cached before the append.
+func TestAppendFromTheFarSideIsNeverCut(t *testing.T) {
+	m := newMounted(t, ".", "a.md")
+	m.start().start()
+	text := textOf("a.md")
+	for i := range 20 {
+		_, err := os.ReadFile(filepath.Join(m.point, "a.md"))
+		m.must(err)
+		// The first line changes too, so that a cut text is one that the file never had.
+		text = strconv.Itoa(i) + text + strings.Repeat("more\n", 1000)
+		m.write("a.md", text)
+		m.must(m.Rehash(t.Context()))
+		if got := m.expectDelivered("change a.md")[0].New; string(got.Text) != text {
+			t.Fatalf("delivered %d bytes of %d", got.Size, len(text))
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"maps"
+	"runtime"
 	"time"
 
 	"hypervigilant/internal/problem"
@@ -26,6 +27,16 @@ func (t *Tree) Sweep(ctx context.Context) error {
 	t.locked(func() { t.pending = maps.Collect(maps.All(t.pending)) })
 	t.swept.Store(true)
 	return nil
+}
+
+// Rehash reads every file where metadata can hide an edit. It is for a run that ends before the rolling rehash would.
+func (t *Tree) Rehash(ctx context.Context) error {
+	if t.Fresh() || !t.opts.Network && runtime.GOOS != "windows" {
+		return nil
+	}
+	defer t.emitNotices()
+	p := t.newPass(ctx, t.tuning.burstWidth)
+	return p.await(func() error { return p.run(thorough(t.currentPlan().everything, byContent)) }, p.keepWaiting)
 }
 
 func (t *Tree) sweepOnce(ctx context.Context) error {

@@ -174,7 +174,7 @@ func scanWrite(rows *sql.Rows) (w Write, err error) {
 	return w, err
 }
 
-// HasUnseenWrites reports whether any folder's snapshot has writes to adopt.
-func (s *Store) HasUnseenWrites() (bool, error) {
-	return single[bool](s.db, "SELECT 1 FROM writes WHERE seen = 0 LIMIT 1")
+// HasUnseenWrites reports whether root's snapshot has writes to adopt.
+func (s *Store) HasUnseenWrites(root string) (bool, error) {
+	return single[bool](s.db, "SELECT 1 FROM writes WHERE seen = 0 AND root = ? LIMIT 1", root)
 }

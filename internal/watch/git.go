@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"hypervigilant/gitwatch"
@@ -32,6 +33,22 @@ func (l *loop) openGit(ctx context.Context) (err error) {
 	l.repo, l.queue = l.source, hooks.For(l.source.Repo, l.project.Config.File)
 	return nil
 }
+
+// followGit notices a repository that is made or removed during a run, except on a drive that may hang.
+func (l *loop) followGit(ctx context.Context) error {
+	if l.worktree != nil || l.onNetwork() {
+		return nil
+	}
+	if l.source != nil {
+		if _, err := os.Lstat(l.source.GitDir); !errors.Is(err, os.ErrNotExist) {
+			return nil
+		}
+	}
+	l.repo, l.queue = nil, nil
+	return l.openGit(ctx)
+}
+
+func (l *loop) onNetwork() bool { return l.Poll || l.project.Network }
 
 // enterWorktree moves the loop into the worktree, where that is enabled. A run that stores nothing creates none.
 func (l *loop) enterWorktree(ctx context.Context) error {

@@ -105,9 +105,9 @@ func (l *loop) commitTurn(ctx context.Context, turn *store.Turn, p *store.Parcel
 	}
 	commit, err := l.worktree.Commit(ctx, paths, commitMessage(turn))
 	if err != nil {
-		l.say(event.Warning, fmt.Sprintf("the work stays in the worktree and will be committed later: %v", err))
+		l.afterTurn = append(l.afterTurn, event.Event{Kind: event.Warning, Text: "the work will be committed later: " + strings.Join(strings.Fields(err.Error()), " ")})
 	} else if commit != "" {
-		l.say(event.Info, fmt.Sprintf("Committed %s on %s", gitwatch.Short(commit), l.worktree.Branch))
+		l.afterTurn = append(l.afterTurn, event.Event{Kind: event.Info, Text: "Committed " + gitwatch.Short(commit) + " on " + l.worktree.Branch})
 	}
 }
 

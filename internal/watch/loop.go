@@ -44,6 +44,7 @@ type loop struct {
 	batcher   *deliver.Batcher
 	tree      *snapshot.Tree // nil in the hook worker
 	behind    bool           // changes are due whatever the batcher says: found at the start, or not taken after a failure
+	afterTurn []event.Event  // said once the turn's own output has ended
 	closers   []func()
 }
 

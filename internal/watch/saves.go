@@ -21,7 +21,7 @@ const freshFor = 2 * time.Second
 func (l *loop) sweep(ctx context.Context, readOnly bool) (err error) {
 	cfg := l.project.Config
 	l.tree, err = snapshot.Open(l.store, snapshot.Options{Root: l.root, Scope: l.scope(), Selection: l.selection,
-		MaxFileSize: cfg.MaxFileSizeBytes, Network: l.Poll || l.project.Network, Interval: cfg.Polling.Interval.Duration(),
+		MaxFileSize: cfg.MaxFileSizeBytes, Network: l.onNetwork(), Interval: cfg.Polling.Interval.Duration(),
 		MaxCPUPercent: cfg.Polling.MaxCPUPercent, ReadOnly: readOnly, Events: l.Events})
 	if err != nil {
 		return err

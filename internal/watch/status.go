@@ -47,6 +47,7 @@ type Status struct {
 	TokensTotal   int64                `json:"tokens_total"`
 	TokensPerDay  int64                `json:"tokens_per_day,omitempty"`
 	Worktree      *worktree.Status     `json:"worktree,omitempty"`
+	WorktreeError string               `json:"worktree_error,omitempty"` // in place of Worktree, when it was made for another checkout
 }
 
 // Waiting is a message that a route is owed.
@@ -81,7 +82,11 @@ func (l *loop) openToInspect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	unseen, err := st.HasUnseenWrites()
+	root := l.project.Root
+	if w, err := worktree.Current(st); err == nil && l.project.Config.Worktree.Enabled {
+		root = w.Root
+	}
+	unseen, err := st.HasUnseenWrites(root)
 	if err != nil || unseen {
 		_ = st.Close()
 		return errors.Join(err, l.openScratch(ctx))
@@ -159,13 +164,19 @@ func (l *loop) inspectWorktree(ctx context.Context, s *Status) error {
 	} else if err != nil {
 		return err
 	}
+	if l.source != nil {
+		if err := w.BelongsTo(l.source.Repo); err != nil {
+			s.WorktreeError = hooks.Reason(err)
+			return nil
+		}
+	}
 	status, err := w.Status(ctx)
 	if s.Worktree = &status; status.Missing {
 		return nil // its repository may be gone too, which is no reason to say nothing
-	} else if err != nil {
+	} else if err != nil || !l.project.Config.Worktree.Enabled {
 		return err
 	}
-	return l.enterWorktree(ctx)
+	return l.workIn(ctx, w)
 }
 
 // undelivered is what happened to each path since all its routes last heard of it.

@@ -20,6 +20,9 @@ func (l *loop) step(ctx context.Context, patience deliver.Patience) (again time.
 	if err := l.store.CheckInPlace(); err != nil {
 		return again, err
 	}
+	if err := l.followGit(ctx); err != nil {
+		return again, err
+	}
 	defer func() { l.updateNotice(err) }()
 	if hold := l.gitHold(); hold != "" {
 		return again, problem.New("They go out when it is finished or aborted.", "%w: %s", errGitBusy, hold)
@@ -32,6 +35,10 @@ func (l *loop) step(ctx context.Context, patience deliver.Patience) (again time.
 		}
 		waiting, unread := l.takeCommits(ctx)
 		again, err = l.outbox.Step(ctx, patience)
+		for _, e := range l.afterTurn {
+			l.say(e.Kind, e.Text)
+		}
+		l.afterTurn = nil
 		// A commit that cannot be read holds up nothing else.
 		if isIdle := again.IsZero() || again.After(time.Now()); isIdle && err == nil {
 			err = unread

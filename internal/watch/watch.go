@@ -10,6 +10,7 @@ import (
 
 	"hypervigilant/deliver"
 	"hypervigilant/gitwatch"
+	"hypervigilant/hooks"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
@@ -48,6 +49,9 @@ func Once(ctx context.Context, p *project.Project, opts Options) error {
 			return err
 		}
 		if err := l.sweep(ctx, false); err != nil {
+			return err
+		}
+		if err := l.tree.Rehash(ctx); err != nil {
 			return err
 		}
 		if l.tree.Fresh() && l.DryRun {
@@ -115,7 +119,9 @@ func (l *loop) watch(ctx context.Context, group *errgroup.Group, connected <-cha
 			rouse()
 		})
 	})
-	group.Go(func() error { return l.pollQueue(ctx, rouse) })
+	if !l.DryRun {
+		go l.pollQueue(ctx, l.queue, rouse) // not waited for, as its drive may hang
+	}
 	<-connected
 	for ctx.Err() == nil {
 		again, err := l.step(ctx, deliver.Patience{})
@@ -147,20 +153,19 @@ func (l *loop) saved(paths []string) {
 }
 
 // pollQueue wakes the loop for the commits that the hook queues.
-func (l *loop) pollQueue(ctx context.Context, rouse func()) error {
-	for l.queue != nil && !l.DryRun {
+func (l *loop) pollQueue(ctx context.Context, queue *hooks.Project, rouse func()) {
+	for ctx.Err() == nil && (queue != nil || !l.onNetwork()) {
 		pause := hooksCheck
-		if entries, _ := l.queued(); len(entries) > 0 {
-			rouse()
-		}
-		if l.queue.Installed() {
+		if queue == nil {
+			queue, _ = hooks.Find(l.project.Root, l.project.Config.File) // the folder may become a repository
+		} else if queue.Installed() {
 			pause = queueCheck
+			if entries, _ := queue.Pending(); len(entries) > 0 {
+				rouse()
+			}
 		}
-		if err := sleep(ctx, time.Now().Add(pause), nil); err != nil {
-			return err
-		}
+		_ = sleep(ctx, time.Now().Add(pause), nil)
 	}
-	return nil
 }
 
 func (l *loop) announceWatch() {

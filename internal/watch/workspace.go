@@ -39,6 +39,9 @@ func (l *loop) workspace(ctx context.Context, p *store.Parcel) (deliver.Workspac
 }
 
 func (l *loop) commitWorkspace(ctx context.Context, commit string) (w deliver.Workspace, err error) {
+	if l.source == nil { // the repository was removed while the commit waited
+		return deliver.Workspace{Guard: l.guard, Files: embed.FS{}}, nil
+	}
 	w = deliver.Workspace{Guard: l.guard, Skipped: l.skippedIn(ctx, commit)}
 	if w.Files, err = l.source.Tree(ctx, commit); errors.Is(err, gitwatch.ErrMissing) {
 		w.Files, err = embed.FS{}, nil // git has pruned it while it waited, and only its patch is left

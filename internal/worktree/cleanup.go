@@ -35,6 +35,10 @@ func (w *Worktree) Cleanup(ctx context.Context, discard bool) (lost []string, er
 	if len(work) > 0 && !discard {
 		return nil, problem.New("Run `hypervigilant worktree merge` first, or add --discard.", "cleanup would lose:\n%s", strings.Join(work, "\n"))
 	}
+	// A merge that has been taken back leaves work that only the branch holds.
+	if tip, err := git.Line(ctx, w.Source, "rev-list", "--max-count=1", "--abbrev-commit", w.ref(), "^HEAD", "--"); err == nil && tip != "" {
+		ignored = append(ignored, "its last commit, which `git branch NAME "+tip+"` brings back")
+	}
 	if err := w.remove(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}

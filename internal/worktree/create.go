@@ -31,6 +31,9 @@ func Ensure(ctx context.Context, st *store.Store, cfg *config.Config, root, comm
 		if err = w.BelongsTo(source); err == nil {
 			_, err = w.open()
 		}
+		if err == nil && w.moved != nil {
+			err = w.save()
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -41,6 +41,7 @@ type Worktree struct {
 	Record
 	Root  string // the project's folder inside it
 	store *store.Store
+	moved *Record // where the two checkouts are now, if not where they were recorded
 }
 
 // Adopt records a worktree that exists already.
@@ -74,9 +75,10 @@ func (w *Worktree) load() error {
 	if err := json.Unmarshal([]byte(text), &w.Record); err != nil {
 		return fmt.Errorf("the record of the worktree: %w", err)
 	}
-	if w.Root == "" {
-		w.Root = filepath.Join(w.Top, w.Prefix)
+	if w.moved != nil {
+		w.Source, w.Top = w.moved.Source, w.moved.Top
 	}
+	w.Root = filepath.Join(w.Top, w.Prefix)
 	return nil
 }
 
@@ -86,14 +88,25 @@ func (w *Worktree) save() error {
 
 func (w *Worktree) ref() string { return "refs/heads/" + w.Branch }
 
-// BelongsTo fails if the state folder was moved or copied here from another checkout,
-// which is the one that a merge would change.
+// BelongsTo fails if the state folder was copied here from another checkout, which is the one
+// that a merge would change. A checkout that has moved keeps its worktree, once git has found that again.
 func (w *Worktree) BelongsTo(source *git.Repo) error {
 	if sameFile(w.Source, source.Top) {
 		return nil
 	}
-	return problem.New("Finish its work there, or run `hypervigilant worktree cleanup --discard` here to forget it.",
-		"the worktree %s was made for the checkout at %s", w.Top, w.Source)
+	cure := "Finish its work there, or run `hypervigilant worktree cleanup --discard` here to forget it."
+	if _, err := os.Stat(w.Source); errors.Is(err, os.ErrNotExist) {
+		top := w.Top
+		if beside, err := filepath.Rel(w.Source, w.Top); err == nil && w.isMissing() {
+			top = filepath.Join(source.Top, beside) // the folder that holds both has moved
+		}
+		if repo, err := git.Find(top); err == nil && sameFile(repo.CommonDir, source.CommonDir) {
+			w.moved = &Record{Source: source.Top, Top: repo.Top}
+			return w.load()
+		}
+		cure = fmt.Sprintf("If you have moved the checkout, run `git worktree repair %q`. `hypervigilant worktree cleanup --discard` forgets the worktree.", top)
+	}
+	return problem.New(cure, "the worktree %s was made for the checkout at %s", w.Top, w.Source)
 }
 
 func sameFile(a, b string) bool {

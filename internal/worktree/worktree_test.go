@@ -166,9 +166,10 @@ func TestCleanupKnowsASquashMadeByHandAndEditedSince(t *testing.T) {
 	p.Git("merge", "--squash", p.w.Branch)
 	p.Commit("squashed")
 	p.Commit("edited", "a.md", "mine\n")
+	tip := p.Git("rev-parse", "--short", p.w.Branch)
 	lost, err := p.w.Cleanup(t.Context(), false)
 	p.Must(err)
-	p.Expect(fmt.Sprint(lost, p.Git("branch")), "[ignored file build.log]* main")
+	p.Expect(fmt.Sprint(lost, p.Git("branch")), "[ignored file build.log its last commit, which `git branch NAME "+tip+"` brings back]* main")
 	if _, err := Current(p.w.store); !errors.Is(err, ErrNone) {
 		t.Errorf("still recorded: %v", err)
 	}
