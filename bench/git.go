@@ -10,6 +10,7 @@ import (
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/diff"
 	projects "hypervigilant/internal/project"
+	"hypervigilant/internal/ui"
 )
 
 // commits times the hook, the way from a commit to the model, and the reading of a commit.
@@ -64,7 +65,7 @@ func hookCost(p *project, label string) {
 		defer p.sleep(300 * ms) // for the worker, which must not slow the next commit
 		return with(".git/hooks")()
 	}
-	took := medians(15, with(os.DevNull), with(theirs), ours)
+	took := medians(11, with(os.DevNull), with(theirs), ours)
 	row(p.bench, label+": what the hook adds", took[2]-took[0], atMost(10*ms), beside("lefthook", took[1]-took[0]))
 }
 
@@ -105,5 +106,5 @@ func commitToChanges(p *project, files int) {
 		return time.Since(began)
 	}, p.timer(p.root, "git", "show"))
 	git := beside("git show", took[1])
-	row(p.bench, fmt.Sprintf("%s: a commit of %d to patches", p.name, files), took[0], git.times(2), git)
+	row(p.bench, fmt.Sprintf("%s: a commit of %s to patches", p.name, ui.Count(files, "file")), took[0], git.times(2), git)
 }

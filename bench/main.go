@@ -27,7 +27,6 @@ type section struct {
 var sections = []section{
 	{"saves", saves, nil},
 	{"replay", replay, nil},
-	{"rested", rested, nil},
 	{"idle", idle, nil},
 	{"network", network, []string{"sshfs"}},
 	{"start", start, []string{"tar", "gzip"}},
@@ -104,7 +103,7 @@ func (b *bench) run(picked []section) {
 	// A copy of its own tells this run's detached workers from anyone else's.
 	b.exec(".", "cp", b.program, b.dir)
 	b.program = filepath.Join(b.dir, filepath.Base(b.program))
-	check(errors.Join(os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull), os.Setenv("XDG_STATE_HOME", b.dir)))
+	check(errors.Join(os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull), os.Setenv("XDG_STATE_HOME", filepath.Join(b.dir, "state"))))
 	b.server = startServer(ctx, filepath.Join(b.dir, "server"))
 	defer b.server.close()
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,7 @@ const patience = 2 * time.Minute
 type feed struct {
 	mu      sync.Mutex
 	entries []entry
+	ended   atomic.Bool
 }
 
 type entry struct {
@@ -46,13 +48,15 @@ func (f *feed) find(then time.Time, text string) (entry, bool) {
 }
 
 func (b *bench) await(f *feed, then time.Time, text string) entry {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); b.sleep(10 * ms) {
+	for deadline := time.Now().Add(patience); ; b.sleep(10 * ms) {
+		hopeless := f.ended.Load() || time.Now().After(deadline)
 		if e, ok := f.find(then, text); ok {
 			return e
+		} else if hopeless {
+			first, _ := f.find(then, "")
+			fail("%q did not come; what did: %.500s", text, first.text)
 		}
 	}
-	last, _ := f.find(then, "")
-	panic(failure{fmt.Errorf("%q did not come; what did: %.500s", text, last.text)})
 }
 
 // exec runs a program that must succeed, and returns what it printed.
@@ -97,6 +101,7 @@ func (b *bench) spawn(dir string, argv ...string) *process {
 	p.cmd.Dir, p.cmd.Stderr, p.started = dir, p.cmd.Stdout, time.Now()
 	check(p.cmd.Start())
 	go func() {
+		defer p.output.ended.Store(true)
 		for lines.Scan() {
 			p.output.add(time.Now(), lines.Text())
 		}

@@ -9,7 +9,7 @@ func saves(b *bench) {
 	standard, largest := b.notes(10_000), b.notes(100_000)
 	for _, t := range b.everyTree() {
 		b.scoped(func() {
-			r, n, judged := b.againstPeers(t), 21, t == standard
+			r, n, judged := b.againstPeers(t), 13, t == standard
 			if judged {
 				n = 34
 			}

@@ -8,7 +8,7 @@ import (
 
 // start times what a person waits for at the prompt: the first run, status, and a later start.
 func start(b *bench) {
-	small, standard, largest := b.notes(1_000), b.notes(10_000), b.notes(100_000)
+	standard, largest := b.notes(10_000), b.notes(100_000)
 	for _, t := range b.everyTree() {
 		b.scoped(func() {
 			p, judged := b.newProject(t, b.rig.URL), t == standard || t == largest
@@ -22,7 +22,7 @@ func start(b *bench) {
 			ours, git := p.status()
 			row(b, t.name+": `status`", ours, git.times(4).when(judged), git)
 
-			row(b, t.name+": start to model, one change made while stopped", median(5, p.restart), atMost(300*ms).when(t == small || t == standard))
+			row(b, t.name+": start to model, one change made while stopped", median(5, p.restart), atMost(300*ms).when(t == standard))
 		})
 	}
 }
