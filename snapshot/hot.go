@@ -11,16 +11,19 @@ const (
 	maxHot       = 24   // files
 	maxWarm      = 6    // files that stay hot when nobody is working, and folders whose other files are hot too
 	maxHotFolder = 2000 // files; listing more would hold up the hot ones
+	maxWorkedIn  = 64   // folders
 )
 
 // hotSet is where the next save is most likely.
 type hotSet struct {
-	files    []*file // the latest first
+	files    []*file   // the latest first
+	folders  []*folder // that have held a hot file, the latest first
 	lastSave time.Time
 
 	visits  []visit // nil when out of date
 	plan    *plan   // that the visits were made beside
 	working bool    // that they were made for
+	glances int
 }
 
 // heat puts a file first among the hot ones, and wakes the lanes that rest while nobody works.
@@ -31,6 +34,10 @@ func (t *Tree) heat(f *file) {
 			h.files = slices.Delete(h.files, i, i+1)
 		}
 		h.files, h.visits = slices.Insert(h.files[:min(len(h.files), maxHot-1)], 0, f), nil
+	}
+	if len(h.folders) == 0 || h.folders[0] != f.folder {
+		h.folders = slices.DeleteFunc(h.folders, func(d *folder) bool { return d == f.folder || d.removed })
+		h.folders = slices.Insert(h.folders[:min(len(h.folders), maxWorkedIn-1)], 0, f.folder)
 	}
 	if time.Since(h.lastSave) >= workingFor {
 		for _, lane := range t.activity {
@@ -95,4 +102,31 @@ func (t *Tree) hotVisits(working bool) []visit {
 		}
 	}
 	return h.visits
+}
+
+// nearbyVisits is a glance at the latest file, which is all that can be afforded often. Now and then it covers the others.
+func (t *Tree) nearbyVisits() []visit {
+	const othersEvery = 5
+	t.mu.Lock()
+	h := &t.hot
+	h.glances++
+	if h.glances%othersEvery == 0 || len(h.files) == 0 || h.files[0].state != present {
+		t.mu.Unlock()
+		return t.hotVisits(false)
+	}
+	defer t.mu.Unlock()
+	return []visit{{folder: h.files[0].folder, files: []*file{h.files[0]}, depth: t.tuning.hotDepth}}
+}
+
+// workedInVisits covers the files of the folders that were saved in last, as work tends to return to them.
+func (t *Tree) workedInVisits() (visits []visit) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	left := t.tuning.workedInFiles
+	for _, d := range t.hot.folders {
+		if len(d.files) <= left {
+			visits, left = t.appendVisits(visits, visit{folder: d, files: d.fileList()}), left-len(d.files)
+		}
+	}
+	return visits
 }

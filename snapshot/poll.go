@@ -49,21 +49,24 @@ func (t *Tree) lanes() []*lane {
 }
 
 func (t *Tree) pollHot(ctx context.Context) time.Duration {
-	idle := t.sinceLastSave()
-	t.poll(ctx, t.hotVisits(idle < workingFor))
+	idle, period := t.sinceLastSave(), t.tuning.hotPeriod
 	switch {
 	case idle < workingFor:
-		return t.tuning.hotPeriod
+		t.poll(ctx, t.hotVisits(true))
+		return period
 	case idle < nearbyFor:
-		return 20 * t.tuning.hotPeriod
+		t.poll(ctx, t.nearbyVisits())
+		return 8 * period
 	}
-	return 80 * t.tuning.hotPeriod
+	t.poll(ctx, t.hotVisits(false))
+	return 80 * period
 }
 
 func (t *Tree) pollFolders(ctx context.Context) time.Duration {
 	if t.sinceLastSave() >= workingFor {
 		return nearbyFor
 	}
+	t.poll(ctx, t.workedInVisits())
 	t.poll(ctx, t.currentPlan().folders)
 	return t.tuning.folderPeriod
 }

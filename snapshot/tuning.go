@@ -20,17 +20,18 @@ const (
 
 // tuning is what differs between a local disk, where the cost is CPU, and a network drive, where it is round trips.
 type tuning struct {
-	cpuPercent   float64
-	visitSize    int // files that one goroutine takes at a time
-	burstWidth   int // visits at once while a caller waits
-	sweepWidth   int // visits at once in the background sweep
-	laneWidth    int // visits at once in each other lane
-	neighbours   int // files that are hot for sharing a folder with one
-	hotDepth     depth
-	hotPeriod    time.Duration
-	folderPeriod time.Duration
-	rehashPeriod time.Duration
-	saveGap      time.Duration // the longest that a file is taken to be missing or empty in the middle of a save
+	cpuPercent    float64
+	visitSize     int // files that one goroutine takes at a time
+	burstWidth    int // visits at once while a caller waits
+	sweepWidth    int // visits at once in the background sweep
+	laneWidth     int // visits at once in each other lane
+	neighbours    int // files that are hot for sharing a folder with one
+	workedInFiles int // files that are checked along with the folder times
+	hotDepth      depth
+	hotPeriod     time.Duration
+	folderPeriod  time.Duration
+	rehashPeriod  time.Duration
+	saveGap       time.Duration // the longest that a file is taken to be missing or empty in the middle of a save
 }
 
 func tuningFor(network bool) tuning {
@@ -43,7 +44,7 @@ func tuningFor(network bool) tuning {
 	}
 	return tuning{
 		cpuPercent: 2, visitSize: 256, burstWidth: min(runtime.GOMAXPROCS(0)+1, 8), sweepWidth: 1, laneWidth: 1,
-		neighbours: 48, hotDepth: byMetadata,
+		neighbours: 48, workedInFiles: 800, hotDepth: byMetadata,
 		hotPeriod: 25 * time.Millisecond, folderPeriod: 150 * time.Millisecond, rehashPeriod: 30 * time.Second,
 		saveGap: 60 * time.Millisecond,
 	}
