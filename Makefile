@@ -7,7 +7,7 @@ TEST    := go test -timeout 45m
 
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build install dist runtime test test-full test-race test-live lint demo bench soak
+.PHONY: build install dist runtime test test-full test-race test-live fuzz lint demo bench soak
 
 build:
 	$(BUILD) -o bin/ ./cmd/hypervigilant
@@ -43,6 +43,13 @@ TURNS ?= 10000
 # Needs Linux. KILLS=0 or TURNS=0 leaves that part out.
 soak: runtime
 	go test -timeout 2h -count 1 -v ./soak -seed $(SEED) -kills $(KILLS) -turns $(TURNS)
+
+FUZZTIME ?= 3m
+
+# Runs each fuzz target in turn. `make test` runs only their seeds.
+fuzz: runtime
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; done
 
 lint:
 	go run $(LINT) run ./...
