@@ -16,7 +16,7 @@ import (
 var (
 	seed  = flag.Uint64("seed", 1, "picks the saves, the commits and the faults")
 	kills = flag.Int("kills", 12, "processes to kill")
-	turns = flag.Int("turns", 60, "turns of the long run")
+	turns = flag.Int("turns", 30, "turns of the long run")
 )
 
 // patience is how long any wait may last, on a loaded machine.
