@@ -19,7 +19,7 @@ const maxOpenSize = 64 << 20
 
 var (
 	errNotFile  = errors.New("not a regular file")
-	errTooBig   = errors.New("too large to read from git")
+	errOpenSize = errors.New("too large to read from git")
 	errIsFolder = errors.New("is a folder")
 )
 
@@ -35,7 +35,7 @@ func (r *Repo) Tree(ctx context.Context, rev string) (fs.FS, error) {
 func (r *Repo) treeFS(commit Info) (*treeFS, error) {
 	root, err := r.projectTree(commit)
 	if !root.isDir() {
-		root = node{mode: filemode.Submodule}
+		root = node{mode: filemode.Submodule} // the commit lacks the project, which shows as an empty folder
 	}
 	return &treeFS{repo: r, root: root, folders: map[node][]entry{}}, err
 }
@@ -135,7 +135,7 @@ func (t *treeFS) open(name string) (fs.File, error) {
 	}
 	blob, err := t.repo.objects.read(info.id, maxOpenSize)
 	if blob.size > maxOpenSize {
-		err = errTooBig
+		err = errOpenSize
 	}
 	return file{info, bytes.NewReader(blob.data)}, err
 }

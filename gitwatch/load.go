@@ -1,17 +1,12 @@
 package gitwatch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/zeebo/xxh3"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
@@ -21,15 +16,13 @@ import (
 type Filter struct {
 	// Selects judges a path. A reason marks a file that is withheld, and is shown.
 	Selects func(path string) (ok bool, reason string)
-	// Secret names secret files, selected or not. Without it, any reason marks one.
+	// Secret names secret files, selected or not. A reason from Selects marks one too. It may be nil.
 	Secret      func(path string) bool
 	MaxFileSize int64
 }
 
 // manyFiles is where a git process that inflates blobs beside us repays its start.
 const manyFiles = 300
-
-var errTooLarge = errors.New("larger than max_file_size_bytes")
 
 // load fills d with the content of the edits that filter selects.
 func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) error {
@@ -67,8 +60,8 @@ func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) e
 	return nil
 }
 
-// choose returns the edits to read. Secret files are among
-// them, but only to recognise them under another name. Those come first, so that no limit leaves one out.
+// choose returns the edits to read. Secret files are among them, but only to
+// recognise them under another name. Those come first, so that no limit leaves one out.
 func (d *Diff) choose(edits []edit, filter Filter) (chosen []edit, secret map[string]bool) {
 	var secrets []edit
 	secret = map[string]bool{}
@@ -125,59 +118,4 @@ func (d *Diff) pairRenames() {
 	d.Changes = diff.FindRenames(d.Changes)
 	d.Total -= unpaired - len(d.Changes)
 	slices.SortFunc(d.Changes, func(a, b change.Change) int { return cmp.Compare(a.Path, b.Path) })
-}
-
-// blobsOf lists what readChange reads, in its order.
-func blobsOf(edits []edit) (ids []string) {
-	for _, e := range edits {
-		for _, n := range []node{e.from, e.to} {
-			if n.isBlob() {
-				ids = append(ids, n.id)
-			}
-		}
-	}
-	return ids
-}
-
-func readChange(blobs reader, e edit, limit int64) (change.Change, error) {
-	from, fromErr := readVersion(blobs, e.from, limit)
-	to, toErr := readVersion(blobs, e.to, limit)
-	return change.Change{Path: e.path, Old: from, New: to}, errors.Join(fromErr, toErr)
-}
-
-// readVersion reads a file. Nothing, a folder and a link have no version.
-func readVersion(blobs reader, n node, limit int64) (*change.Version, error) {
-	if n.mode == filemode.Submodule {
-		v := change.NewVersion([]byte("Subproject commit " + n.id + "\n"))
-		v.Mode = uint32(n.mode)
-		return v, nil
-	}
-	if !n.isBlob() {
-		return nil, nil
-	}
-	blob, err := blobs.read(n.id, limit)
-	if err != nil {
-		return nil, err
-	}
-	if blob.size > limit {
-		return nil, errTooLarge
-	}
-	v := change.NewVersion(blob.data)
-	if size, ok := lfsSize(blob.data); ok {
-		v = &change.Version{Hash: xxh3.Hash128(blob.data), Size: size, Binary: true}
-	}
-	if n.mode == filemode.Executable {
-		v.Mode = uint32(n.mode)
-	}
-	return v, nil
-}
-
-// lfsSize reads the real size out of a Git LFS pointer.
-func lfsSize(data []byte) (int64, bool) {
-	if len(data) >= 1024 || !bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/v1\n")) {
-		return 0, false
-	}
-	_, digits, _ := bytes.Cut(data, []byte("\nsize "))
-	size, err := strconv.ParseInt(string(bytes.TrimSpace(digits)), 10, 64)
-	return size, err == nil
 }
