@@ -94,7 +94,8 @@ func (w *Worktree) remove(ctx context.Context) error {
 			return err
 		}
 	}
-	for dir, n := w.Top, 0; n < 3; dir, n = filepath.Dir(dir), n+1 {
+	parent := filepath.Dir(w.Top)
+	for _, dir := range []string{w.Top, parent, filepath.Dir(parent)} {
 		_ = os.Remove(dir) // the folders that we made, if they are empty
 	}
 	if _, err := git.Run(ctx, w.Source, "show-ref", "--quiet", "--verify", w.ref()); git.IsNo(err) {

@@ -48,10 +48,7 @@ func (w *Worktree) commitOwed(ctx context.Context) (string, error) {
 		return "", err
 	}
 	files, err := uncommitted(ctx, w.Top)
-	files = slices.DeleteFunc(files, func(f file) bool {
-		_, owed := slices.BinarySearch(w.Owed, f.path)
-		return !owed
-	})
+	files = slices.DeleteFunc(files, func(f file) bool { return !w.owes(f.path) })
 	if err != nil || len(files) == 0 {
 		return "", err
 	}
@@ -66,7 +63,7 @@ func (w *Worktree) commitOwed(ctx context.Context) (string, error) {
 	staged, err := git.Run(ctx, w.Top, "diff-index", "--cached", "--name-only", "-z", "HEAD", "--")
 	var pathspec strings.Builder
 	for _, name := range git.Split(staged) {
-		if _, owed := slices.BinarySearch(w.Owed, name); owed {
+		if w.owes(name) {
 			pathspec.WriteString(":(literal)" + name + "\x00")
 		}
 	}
@@ -79,6 +76,11 @@ func (w *Worktree) commitOwed(ctx context.Context) (string, error) {
 		return "", problem.New("The work stays in "+w.Top+" and goes with the next commit.", "the worktree's commit was rejected: %w", err)
 	}
 	return repo.Head(ctx)
+}
+
+func (w *Worktree) owes(path string) bool {
+	_, found := slices.BinarySearch(w.Owed, path)
+	return found
 }
 
 func signed(message string) string {

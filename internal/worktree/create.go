@@ -28,17 +28,23 @@ func Ensure(ctx context.Context, st *store.Store, cfg *config.Config, root, comm
 	if err = w.load(); errors.Is(err, ErrNone) {
 		err = w.start(ctx, source, cfg, commit)
 	} else if err == nil {
-		if err = w.BelongsTo(source); err == nil {
-			_, err = w.open()
-		}
-		if err == nil && w.moved != nil {
-			err = w.save()
-		}
+		err = w.resume(source)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return w, os.MkdirAll(w.Root, 0o755) // the project may hold nothing that is committed
+}
+
+// resume checks a recorded worktree, and records where it has moved.
+func (w *Worktree) resume(source *git.Repo) error {
+	if err := w.BelongsTo(source); err != nil {
+		return err
+	}
+	if _, err := w.open(); err != nil || w.moved == nil {
+		return err
+	}
+	return w.save()
 }
 
 // start makes every check before it creates anything.
