@@ -105,7 +105,7 @@ func (b *bench) run(picked []section) {
 	b.program = filepath.Join(b.dir, filepath.Base(b.program))
 	check(errors.Join(os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull), os.Setenv("XDG_STATE_HOME", filepath.Join(b.dir, "state"))))
 	b.server = startServer(ctx, filepath.Join(b.dir, "server"))
-	defer b.server.close()
+	defer b.close()
 
 	began := time.Now()
 	for _, s := range picked {
