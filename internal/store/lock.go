@@ -29,9 +29,6 @@ const (
 	probeGrace = 150 * time.Millisecond
 )
 
-// ErrLocked is TryLock's answer when another process holds the lock.
-var ErrLocked = errors.New("in use")
-
 // Lock waits for the named lock.
 func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	if s.scratch {
@@ -44,23 +41,14 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// TryLock takes the named lock, or returns ErrLocked.
-func (s *Store) TryLock(name string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), probeGrace)
-	defer cancel()
-	unlock, err = s.Lock(ctx, name)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, ErrLocked
-	}
-	return unlock, err
-}
-
 // Own makes this process the folder's one owner, or names the one it has.
 func (s *Store) Own(command string) (release func(), err error) {
-	release, err = s.TryLock(OwnerLock)
-	if errors.Is(err, ErrLocked) {
+	ctx, cancel := context.WithTimeout(context.Background(), probeGrace)
+	defer cancel()
+	release, err = s.Lock(ctx, OwnerLock)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, problem.New("Stop it first, or give this configuration a state_dir of its own.",
-			"%s is %w by %s", s.dir, err, ownerName(s.dir))
+			"%s is in use by %s", s.dir, ownerName(s.dir))
 	} else if err != nil {
 		return nil, err
 	}
