@@ -30,9 +30,7 @@ func (g *Guard) load(at *place) (*document, error) {
 	return &document{version, text, g.opts.Secrets.Mask(at.path, text)}, nil
 }
 
-func plainText(data []byte) string { return withLF(diff.Decode(data)) }
-
-func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+func plainText(data []byte) string { return diff.WithLF(diff.Decode(data)) }
 
 // stretch is text without a secret. It stands in both forms of a document.
 type stretch struct{ inText, inMasked, size int }

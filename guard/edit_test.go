@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/diff"
 )
 
 func utf16Text(text string, bigEndian bool) string { return utf16Bytes(byteOrderMark+text, bigEndian) }
@@ -146,7 +147,7 @@ func (f form) draw(t *rapid.T, label string, least int) (seen, raw string) {
 	}
 	slices.Sort(characters)
 	for _, c := range rapid.SliceOfN(rapid.SampledFrom(characters), least, 12).Draw(t, label) {
-		seen, raw = seen+withLF(c), raw+f.characters[c]
+		seen, raw = seen+diff.WithLF(c), raw+f.characters[c]
 	}
 	return seen, raw
 }

@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"hypervigilant/internal/change"
 )
 
 const (
@@ -29,20 +31,9 @@ type layout struct {
 	legacy  bool                   // and those outnumber its UTF-8 characters
 }
 
-// wideOrder reads the byte-order mark of UTF-16.
-func wideOrder(raw []byte) binary.AppendByteOrder {
-	switch {
-	case bytes.HasPrefix(raw, []byte{0xFF, 0xFE}):
-		return binary.LittleEndian
-	case bytes.HasPrefix(raw, []byte{0xFE, 0xFF}):
-		return binary.BigEndian
-	}
-	return nil
-}
-
 // newLayout walks a file's bytes beside the text that plainText made of them.
 func newLayout(raw []byte, text string) (*layout, error) {
-	l := &layout{raw: raw, text: text, offsets: make([]int32, 0, len(text)+1), utf16: wideOrder(raw)}
+	l := &layout{raw: raw, text: text, offsets: make([]int32, 0, len(text)+1), utf16: change.UTF16Order(raw)}
 	mark, crlf := l.appendText(nil, byteOrderMark), l.appendText(nil, "\r\n")
 	at, strays, characters := len(raw)-len(bytes.TrimPrefix(raw, mark)), 0, 0
 	var unit []byte

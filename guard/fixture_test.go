@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/secret"
@@ -49,7 +50,7 @@ type project struct {
 }
 
 func newProject(tb testing.TB, content files) *project {
-	p := openProject(tb, realPath(tb.TempDir()))
+	p := openProject(tb, drive.RealPath(tb.TempDir()))
 	for name, text := range content {
 		p.save(name, text)
 	}

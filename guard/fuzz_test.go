@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/tool"
 )
 
@@ -28,7 +29,7 @@ func FuzzToolArguments(f *testing.F) {
 	withoutLinger(f)
 	const hidden = "only-in-closed-files"
 	content := files{"a.md": "key " + token + "\r\nend", "sub/b.md": utf16Text("one\ntwo é\n", false), "c.md": "caf\xE9\n", ".env": hidden, "../outside.md": hidden}
-	root := filepath.Join(realPath(f.TempDir()), "project")
+	root := filepath.Join(drive.RealPath(f.TempDir()), "project")
 	shared := openProject(f, root)
 	shared.cfg.Tools.AutoAllow = []string{"ViewImage"}
 	var changes []change.Change

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/netdrive"
 )
 
@@ -14,7 +15,7 @@ import (
 func TestWritesOnANetworkDrive(t *testing.T) {
 	farSide := newProject(t, files{"a.md": "one\r\n", "b.md": "one\n"})
 	p := newProject(t, nil)
-	p.root = realPath(t.TempDir())
+	p.root = drive.RealPath(t.TempDir())
 	netdrive.ForTest(t, farSide.root, p.root, time.Millisecond)
 
 	a := p.agent()

@@ -78,7 +78,7 @@ func (at *place) isLocked() bool {
 }
 
 func (t *Turn) planEdit(ctx context.Context, args arguments) (*plan, error) {
-	old, replacement := withLF(args.OldString), withLF(args.NewString)
+	old, replacement := diff.WithLF(args.OldString), diff.WithLF(args.NewString)
 	if unmarked, ok := strings.CutPrefix(old, byteOrderMark); ok && unmarked != "" { // a patch shows the mark
 		old, replacement = unmarked, strings.TrimPrefix(replacement, byteOrderMark)
 	}
@@ -167,7 +167,7 @@ func (g *Guard) rewritten(file *target, content string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.splice([]int{0}, diff.Splices(file.text, withLF(strings.TrimPrefix(content, byteOrderMark))))
+	return l.splice([]int{0}, diff.Splices(file.text, diff.WithLF(strings.TrimPrefix(content, byteOrderMark))))
 }
 
 // plan applies the rules that depend on the result.
@@ -179,7 +179,7 @@ func (g *Guard) plan(file *target, data []byte, replaces bool) (*plan, error) {
 		err = errNoChange
 	case p.after.Size > maxFile:
 		err = errOverLimit
-	case p.after.Binary || p.before != nil && wideOrder(p.before.Text) != wideOrder(data):
+	case p.after.Binary || p.before != nil && change.UTF16Order(p.before.Text) != change.UTF16Order(data):
 		err = errNotText
 	default:
 		err = g.protectedText(p.path, file.text, plainText(data))

@@ -14,7 +14,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/git"
+	"hypervigilant/internal/store"
 )
 
 var (
@@ -68,7 +70,7 @@ func withheldFolder(entries []fs.DirEntry) error {
 	switch {
 	case holds("HEAD", "objects", "refs"):
 		return errGit
-	case holds("state.db", "writes.lock"):
+	case holds(store.FileName, store.WritesLock):
 		return errState
 	}
 	return nil
@@ -76,7 +78,7 @@ func withheldFolder(entries []fs.DirEntry) error {
 
 // foldedBelow is the folded path from the root to a file, or "" when that lies outside.
 func (g *Guard) foldedBelow(absolute string) string {
-	name, inside := g.below(realPath(absolute))
+	name, inside := g.below(drive.RealPath(absolute))
 	if !inside {
 		return ""
 	}

@@ -16,7 +16,6 @@ import (
 const (
 	editTool  = "Edit"
 	writeTool = "Write"
-	viewImage = "ViewImage"
 )
 
 // fileTool either reads or plans a write.
@@ -82,8 +81,8 @@ func offeredTools(cfg *config.Config, policy Policy) []fileTool {
 				"Create a file, or replace all of one that you have read in this turn. Prefer Edit.",
 				fields{"file_path": text, "content": text}, "file_path", "content")})
 	}
-	if slices.Contains(optionalTools(cfg), viewImage) {
-		tools = append(tools, fileTool{read: (*Turn).viewImage, Spec: spec(viewImage,
+	if slices.Contains(optionalTools(cfg), config.ViewImage) {
+		tools = append(tools, fileTool{read: (*Turn).viewImage, Spec: spec(config.ViewImage,
 			fmt.Sprintf("Look at a PNG, JPEG, GIF or WebP image of up to %d MiB.", maxImage>>20), fields{"path": text}, "path")})
 	}
 	return tools

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/config"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/tool"
 )
@@ -91,7 +92,7 @@ func (t *Turn) Policy() Policy { return t.policy }
 
 // Builtins names the runtime's own tools that the configuration asks for.
 func (t *Turn) Builtins() []string {
-	return slices.DeleteFunc(optionalTools(t.guard.opts.Config), func(name string) bool { return name == viewImage })
+	return slices.DeleteFunc(optionalTools(t.guard.opts.Config), func(name string) bool { return name == config.ViewImage })
 }
 
 // Files is what the agent may read, unmasked. It is nil when the agent gets only diffs.

@@ -15,6 +15,7 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/drive"
 )
 
 var (
@@ -217,19 +218,12 @@ func (g *Guard) relative(given string) (string, error) {
 
 // below spells an absolute path from the root, which may itself be known by a link.
 func (g *Guard) below(absolute string) (name string, inside bool) {
-	for _, root := range []string{g.opts.Root, realPath(g.opts.Root)} {
+	for _, root := range []string{g.opts.Root, drive.RealPath(g.opts.Root)} {
 		if name, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(name) {
 			return filepath.ToSlash(name), true
 		}
 	}
 	return "", false
-}
-
-func realPath(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	return name
 }
 
 // notFound is fs.ErrNotExist with advice.

@@ -4,6 +4,7 @@ package change
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 
 	"github.com/zeebo/xxh3"
 )
@@ -51,10 +52,18 @@ func (v *Version) IsWithheld() bool { return v != nil && v.Binary && v.Size == 0
 
 // IsBinary reports a null byte in the first 8 KiB of data without a UTF-16 mark.
 func IsBinary(data []byte) bool {
-	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
-		return false
+	return UTF16Order(data) == nil && bytes.IndexByte(data[:min(len(data), 8<<10)], 0) >= 0
+}
+
+// UTF16Order reads the byte-order mark of UTF-16. It is nil for any other data.
+func UTF16Order(data []byte) binary.AppendByteOrder {
+	switch {
+	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
+		return binary.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
+		return binary.BigEndian
 	}
-	return bytes.IndexByte(data[:min(len(data), 8<<10)], 0) >= 0
+	return nil
 }
 
 // Same reports whether two versions hold the same content. Nil is an absent file.

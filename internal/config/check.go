@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/drive"
 )
 
 // PlaceholderAgent stands for the agent in the example file.
@@ -46,18 +47,10 @@ func (s source) checkStateDir(root, dir string) error {
 	if !filepath.IsAbs(state) {
 		state = filepath.Join(root, state)
 	}
-	if down, err := filepath.Rel(resolve(state), resolve(root)); err == nil && filepath.IsLocal(down) {
+	if down, err := filepath.Rel(drive.RealPath(state), drive.RealPath(root)); err == nil && filepath.IsLocal(down) {
 		return s.fail("Give the state a folder of its own, such as "+DefaultStateDir+".", "%s %q is the project root or above it", key, dir)
 	}
 	return nil
-}
-
-// resolve follows the links in a path that exists.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }
 
 // checkConnection quotes neither the URL nor the variable's name: people paste tokens into both.

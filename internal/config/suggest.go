@@ -35,7 +35,7 @@ func suggest(wrong string, right []string) string {
 	best, least := "", max(2, len(typed)/3)+1
 	for _, word := range right {
 		folded := fold.Replace(strings.ToLower(word))
-		d := Distance(typed, folded)
+		d := distance(typed, folded)
 		if len(typed) > 2 && strings.HasPrefix(folded, typed) {
 			d = min(d, 2)
 		}
@@ -49,8 +49,8 @@ func suggest(wrong string, right []string) string {
 	return fmt.Sprintf("Did you mean %q?", best)
 }
 
-// Distance counts the bytes to add, drop or replace to turn a into b.
-func Distance(a, b string) int {
+// distance counts the bytes to add, drop or replace to turn a into b.
+func distance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j

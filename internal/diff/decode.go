@@ -8,21 +8,22 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"hypervigilant/internal/change"
 )
 
 // Decode turns a file's bytes into text. A byte-order mark picks UTF-8 or UTF-16 and is dropped;
 // bytes that are not UTF-8 become \xNN.
 func Decode(raw []byte) string {
-	if isUTF16(raw) || bytes.HasPrefix(raw, []byte("\uFEFF")) {
+	if change.UTF16Order(raw) != nil || bytes.HasPrefix(raw, []byte("\uFEFF")) {
 		// The decoder replaces what it cannot read, so there is no error.
 		raw, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	}
 	return escapeInvalid(string(raw))
 }
 
-func isUTF16(raw []byte) bool {
-	return bytes.HasPrefix(raw, []byte{0xFF, 0xFE}) || bytes.HasPrefix(raw, []byte{0xFE, 0xFF})
-}
+// WithLF turns each CRLF into LF.
+func WithLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 func escapeInvalid(text string) string {
 	if utf8.ValidString(text) {

@@ -160,7 +160,7 @@ func Splices(before, after string) (all []Splice) {
 // LineMap tells where each line of before, counted from 1, stands in after. A line that was
 // replaced or removed maps to what took its place.
 func LineMap(before, after string) func(line int) int {
-	split := func(text string) []string { return splitLines(withLF(text)) }
+	split := func(text string) []string { return splitLines(WithLF(text)) }
 	b := split(after)
 	all := edits(split(before), b)
 	return func(line int) int {
@@ -175,5 +175,3 @@ func LineMap(before, after string) func(line int) int {
 		return max(1, min(at+1, len(b)))
 	}
 }
-
-func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

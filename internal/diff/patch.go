@@ -105,7 +105,7 @@ func shown(v *change.Version) (text, note string) {
 	switch {
 	case v == nil:
 		return "", ""
-	case isUTF16(v.Text):
+	case change.UTF16Order(v.Text) != nil:
 		return Decode(v.Text), "UTF-16, shown as UTF-8"
 	case !utf8.Valid(v.Text):
 		return Decode(v.Text), `not UTF-8, so other bytes are shown as \xNN`
@@ -117,7 +117,7 @@ func invisibleChange(before, after string) string {
 	switch {
 	case before == after:
 		return "only the encoding changed"
-	case withLF(before) != withLF(after):
+	case WithLF(before) != WithLF(after):
 		return ""
 	case len(after) > len(before):
 		return "only line endings changed, to CRLF"

@@ -1,4 +1,4 @@
-// Package drive tells network drives from local disks.
+// Package drive tells network drives from local disks, and where a path really leads.
 package drive
 
 import "path/filepath"
@@ -18,4 +18,12 @@ func IsNetwork(path string) bool {
 		}
 		path = parent
 	}
+}
+
+// RealPath follows the links in a path that exists, and leaves any other as it is.
+func RealPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
 }

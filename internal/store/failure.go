@@ -32,8 +32,8 @@ func Explain(dir string, err error) error {
 	switch code := sqliteCode(err); {
 	case IsDamaged(err):
 		return problem.New("Run `hypervigilant watch`: it sets the file aside once it meets the damage. "+
-			"To start afresh now, stop any watcher and rename the file to "+fileName+asideSuffix+"old.",
-			"%s is damaged: %w", filepath.Join(dir, fileName), err)
+			"To start afresh now, stop any watcher and rename the file to "+FileName+asideSuffix+"old.",
+			"%s is damaged: %w", filepath.Join(dir, FileName), err)
 	case code == codes.SQLITE_FULL || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
 		return problem.New("Free some space there; no change is lost meanwhile.", "the disk that holds %s is full: %w", dir, err)
 	case code == codes.SQLITE_IOERR:
@@ -60,7 +60,7 @@ func SetAsideIfDamaged(dir string, err error) error {
 	if !IsDamaged(err) {
 		return explainDatabase(dir, err)
 	}
-	file := filepath.Join(dir, fileName)
+	file := filepath.Join(dir, FileName)
 	aside := file + asideSuffix + time.Now().UTC().Format("20060102T150405.000Z")
 	for _, suffix := range []string{"", "-wal", "-journal", "-shm"} {
 		if err := os.Rename(file+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -72,7 +72,7 @@ func SetAsideIfDamaged(dir string, err error) error {
 
 // CheckInPlace returns ErrRemoved after the likes of `git clean -x`. A project that is away as a whole may come back.
 func (s *Store) CheckInPlace() error {
-	now, err := os.Stat(filepath.Join(s.dir, fileName))
+	now, err := os.Stat(filepath.Join(s.dir, FileName))
 	if isGone := errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(s.file, now); s.file == nil || !isGone {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (s *Store) CheckInPlace() error {
 
 // WasSetAside reports whether dir holds a damaged state file.
 func WasSetAside(dir string) bool {
-	aside, _ := fs.Glob(os.DirFS(dir), fileName+asideSuffix+"*") // the pattern is valid
+	aside, _ := fs.Glob(os.DirFS(dir), FileName+asideSuffix+"*") // the pattern is valid
 	return len(aside) > 0
 }
 

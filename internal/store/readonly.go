@@ -83,7 +83,7 @@ func (s *Store) copyFrom(source string) error {
 func readOnlyURI(dir string) string {
 	uri := fileURI(dir) + "?mode=ro&_pragma=busy_timeout(60000)"
 	for _, log := range []string{"-wal", "-journal"} {
-		if _, err := os.Lstat(filepath.Join(dir, fileName+log)); err == nil {
+		if _, err := os.Lstat(filepath.Join(dir, FileName+log)); err == nil {
 			return uri
 		}
 	}

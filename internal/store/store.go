@@ -22,7 +22,8 @@ import (
 // Version is the format that this build reads and writes.
 const Version = 1
 
-const fileName = "state.db"
+// FileName is the store's file in the state folder.
+const FileName = "state.db"
 
 //go:embed schema/*.sql
 var schema embed.FS
@@ -56,7 +57,7 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	if journal == "WAL" {
-		s.file, _ = os.Stat(filepath.Join(dir, fileName))
+		s.file, _ = os.Stat(filepath.Join(dir, FileName))
 	}
 	if err := s.initialise(journal); err != nil {
 		_ = s.Close()
@@ -67,7 +68,7 @@ func Open(dir string) (*Store, error) {
 
 // Exists reports whether dir holds a store.
 func Exists(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, fileName))
+	info, err := os.Stat(filepath.Join(dir, FileName))
 	return err == nil && info.Size() > 0
 }
 
@@ -99,7 +100,7 @@ func connect(dir, source string) (*Store, error) {
 }
 
 func fileURI(dir string) string {
-	path := filepath.ToSlash(filepath.Join(dir, fileName))
+	path := filepath.ToSlash(filepath.Join(dir, FileName))
 	if filepath.IsAbs(dir) && !strings.HasPrefix(path, "/") {
 		path = "/" + path // a Windows drive letter
 	}
@@ -122,7 +123,7 @@ func prepareDir(dir string) error {
 		}
 	}
 	// Closing a descriptor drops the locks that SQLite holds on the file, so an existing one is left alone.
-	file, err := os.OpenFile(filepath.Join(dir, fileName), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(filepath.Join(dir, FileName), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	} else if err != nil {

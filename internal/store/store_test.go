@@ -46,10 +46,10 @@ func TestStateIsPrivateAndIgnoresItself(t *testing.T) {
 		t.Fatal(err)
 	}
 	openTestStore(t, dir)
-	if files := filesIn(dir); string(files[".gitignore"]) != "*\n" || len(files[fileName]) == 0 {
+	if files := filesIn(dir); string(files[".gitignore"]) != "*\n" || len(files[FileName]) == 0 {
 		t.Errorf("the folder holds %d files", len(files))
 	}
-	for _, name := range []string{".", fileName, fileName + "-wal"} {
+	for _, name := range []string{".", FileName, FileName + "-wal"} {
 		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s is not private: %v", name, err)
 		}
@@ -124,7 +124,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 
 func TestADamagedFileIsSetAsideWhole(t *testing.T) {
 	dir, rubbish := t.TempDir(), bytes.Repeat([]byte("not a database "), 1000)
-	if err := os.WriteFile(filepath.Join(dir, fileName), rubbish, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, FileName), rubbish, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := OpenReadOnly(dir); !IsDamaged(err) || WasSetAside(dir) {
