@@ -82,7 +82,7 @@ func group(files []listed, depth int) map[string]tally {
 // DescribeSkipped names the files that a commit or range leaves out, for a parcel's note.
 func DescribeSkipped(skipped []change.Skip) string {
 	var lines []string
-	for _, s := range skipped[:min(len(skipped), maxRulePaths)] {
+	for _, s := range skipped[:min(len(skipped), maxNamedPaths)] {
 		lines = append(lines, fmt.Sprintf("Left out: %q (%s)", s.Path, s.Reason))
 	}
 	if more := len(skipped) - len(lines); more > 0 {

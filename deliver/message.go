@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	maxRulePaths = 20
-	maxNoteBytes = 8 << 10
+	maxNamedPaths = 20
+	maxNoteBytes  = 8 << 10
 	// bytesPerToken is the usual figure for prose and code.
 	bytesPerToken = 4
 )
@@ -123,7 +123,7 @@ func Tokens(bytes int64) int64 { return (bytes + bytesPerToken - 1) / bytesPerTo
 
 func pathList(changes []change.Change) string {
 	var paths []string
-	for _, c := range changes[:min(len(changes), maxRulePaths)] {
+	for _, c := range changes[:min(len(changes), maxNamedPaths)] {
 		paths = append(paths, strconv.Quote(c.Path))
 	}
 	if more := len(changes) - len(paths); more > 0 {

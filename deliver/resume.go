@@ -17,7 +17,8 @@ const MessagePrefix = "hv-"
 // a time, so only those that the server ran again can stand after it.
 const lookBack = 20
 
-func newMessageID() string { return MessagePrefix + rand.Text() }
+// NewMessageID returns an id that the server has not seen.
+func NewMessageID() string { return MessagePrefix + rand.Text() }
 
 // resume follows an attempt of unknown outcome. Whatever it sends needs a new
 // id, because the server runs nothing for one that it has seen.
@@ -42,7 +43,7 @@ func (t *turn) resume(ctx context.Context, client *letta.Client, session *letta.
 	if taken {
 		return t.say(ctx, session, p.MessageID+"-"+rand.Text()[:8], t.message.carryOn())
 	}
-	p.MessageID = newMessageID()
+	p.MessageID = NewMessageID()
 	if err := t.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(p) }); err != nil {
 		return err
 	}

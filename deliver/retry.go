@@ -42,6 +42,14 @@ func (s *Sender) SendPatiently(ctx context.Context, p *store.Parcel) ([]*store.T
 	return turns, err
 }
 
+// ConnectPatiently gives Connect a few attempts.
+func (s *Sender) ConnectPatiently(ctx context.Context) error {
+	return Patiently(ctx, func() error {
+		_, err := s.Connect(ctx)
+		return err
+	})
+}
+
 // Patiently gives try a few attempts, unless its failure is one that stays.
 func Patiently(ctx context.Context, try func() error) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {

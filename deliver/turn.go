@@ -67,7 +67,7 @@ func (s *Sender) runTurn(ctx context.Context, client *letta.Client, p *store.Par
 // begin stores the message's id before it is sent, so that a kill leaves a trace to look up.
 func (t *turn) begin(tx *store.Tx) error {
 	if t.parcel.MessageID == "" {
-		t.parcel.MessageID = newMessageID()
+		t.parcel.MessageID = NewMessageID()
 	}
 	return errors.Join(tx.SaveAttempt(t.parcel), tx.StartTurn(t.record), t.spendTurn(tx, t.record.Started))
 }

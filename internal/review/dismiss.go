@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 
@@ -60,7 +59,7 @@ func (s *session) announce(ctx context.Context, f store.Finding) error {
 		return err
 	}
 	defer turn.Close()
-	id := deliver.MessagePrefix + rand.Text()
+	id := deliver.NewMessageID()
 	text := fmt.Sprintf("Project %q: a person dismissed finding %s. Nothing has changed, so call no tool and reply in a word.\n\n%s",
 		s.Config.Project, f.ID, ledger)
 	if _, err = turn.Send(ctx, id, text); err != nil {

@@ -102,10 +102,7 @@ func (r *review) prepare(ctx context.Context) error {
 		_, err := r.recall(ctx)
 		return err
 	}
-	return deliver.Patiently(ctx, func() error {
-		_, err := r.Connect(ctx)
-		return err
-	})
+	return r.ConnectPatiently(ctx)
 }
 
 // send stops at the first turn that fails, so that the last message always holds the newest ledger.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"hypervigilant/hooks"
-	"hypervigilant/internal/finding"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
@@ -38,7 +37,7 @@ func setNotice(queue *hooks.Project, st *store.Store, worktree bool, obstacle er
 		return
 	}
 	parcels, parcelsErr := st.Parcels()
-	open, openErr := finding.NewBook(st, "", nil).Open()
+	open, openErr := st.CountOpenFindings()
 	readOnly, readOnlyErr := st.Setting(readOnlyKey)
 	if errors.Join(parcelsErr, openErr, readOnlyErr) != nil {
 		return
@@ -49,10 +48,10 @@ func setNotice(queue *hooks.Project, st *store.Store, worktree bool, obstacle er
 	} else if reason := commitProblem(parcels); reason != "" {
 		parts = append(parts, hooks.Waiting(hooks.Reason(errors.New(reason))))
 	}
-	if len(open) == 1 {
+	if open == 1 {
 		parts = append(parts, "1 finding is open; see `hypervigilant findings`.")
-	} else if len(open) > 1 {
-		parts = append(parts, fmt.Sprintf("%d findings are open; see `hypervigilant findings`.", len(open)))
+	} else if open > 1 {
+		parts = append(parts, fmt.Sprintf("%d findings are open; see `hypervigilant findings`.", open))
 	}
 	if worktree && readOnly != "" {
 		parts = append(parts, "The last review was read-only: "+readOnly)

@@ -27,7 +27,7 @@ type Options struct {
 	Events event.Sink
 }
 
-// loop is a project opened for delivery. One goroutine uses it.
+// loop is a project opened for delivery. One goroutine takes its steps.
 type loop struct {
 	Options
 	project   *project.Project

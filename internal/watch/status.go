@@ -133,12 +133,11 @@ func (l *loop) inspectOutbox(s *Status) error {
 }
 
 func (l *loop) inspectState(s *Status) error {
-	var errPolicy, errTokens, errLast error
+	var errPolicy, errTokens, errLast, errFindings error
 	s.Policy, s.Overridden, errPolicy = guard.CurrentPolicy(l.store, l.project.Config)
 	s.TokensToday, s.TokensTotal, errTokens = l.store.Tokens()
 	s.LastError, errLast = l.store.LastError()
-	open, errFindings := l.sender.Findings.Open()
-	s.OpenFindings = len(open)
+	s.OpenFindings, errFindings = l.store.CountOpenFindings()
 	routes, errRoutes := l.project.Conversations(l.store)
 	s.Routes = append(s.Routes, routes...)
 	return errors.Join(errPolicy, errTokens, errLast, errFindings, errRoutes)

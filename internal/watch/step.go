@@ -59,13 +59,15 @@ func (l *loop) takeDueSaves(ctx context.Context) error {
 	if l.tree == nil {
 		return nil
 	}
-	var ready func(string) bool
 	if due := l.batcher.Due(); !l.behind && (due.IsZero() || due.After(time.Now())) {
 		return l.locked(ctx, store.WritesLock, func() error { return l.adoptWrites(ctx) })
-	} else if l.gitIsWriting() {
+	}
+	if l.gitIsWriting() {
 		return errGitWriting
-	} else if closed := l.batcher.Close(time.Now()); !l.behind {
-		ready = closed
+	}
+	ready := l.batcher.Close(time.Now())
+	if l.behind {
+		ready = nil
 	}
 	err := l.takeSaves(ctx, ready)
 	l.behind = err != nil

@@ -94,10 +94,7 @@ func (l *loop) connectPatiently(ctx context.Context) error {
 	}
 	l.say(event.Progress, "Connecting to the agent")
 	defer l.say(event.Progress, "")
-	return deliver.Patiently(ctx, func() error {
-		_, err := l.sender.Connect(ctx)
-		return err
-	})
+	return l.sender.ConnectPatiently(ctx)
 }
 
 func (l *loop) watch(ctx context.Context, group *errgroup.Group, connected <-chan struct{}) error {
