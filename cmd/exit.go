@@ -7,7 +7,10 @@ import (
 	"os/signal"
 	"syscall"
 
+	"hypervigilant/internal/glob"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/report"
+	"hypervigilant/internal/secret"
 )
 
 const (
@@ -42,6 +45,19 @@ func (app *App) finish(err error) int {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// printable makes an error fit for a log: it may quote a provider, which may quote a key.
+func (app *App) printable(err error) error {
+	if err == nil {
+		return nil
+	}
+	secrets := secret.New(glob.Set{}, "")
+	if app.loaded != nil {
+		secrets = app.loaded.Secrets()
+	}
+	clean := func(text string) string { return report.Defuse(secrets.Mask("", text)) }
+	return &problem.Problem{Err: errors.New(clean(err.Error())), Cure: clean(problem.Cure(err))}
 }
 
 // untilInterrupted ends its context at the first signal, and the process at the second.

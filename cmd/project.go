@@ -2,13 +2,8 @@ package cmd
 
 import (
 	"context"
-	"errors"
 
-	"hypervigilant/internal/glob"
-	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
-	"hypervigilant/internal/report"
-	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
 
@@ -56,17 +51,4 @@ func (f configFlag) loadAt(app *App, path string) (*project.Project, error) {
 		app.Term.Warnf("%s", warning)
 	}
 	return p, nil
-}
-
-// printable makes an error fit for a log: it may quote a provider, which may quote a key.
-func (app *App) printable(err error) error {
-	if err == nil {
-		return nil
-	}
-	secrets := secret.New(glob.Set{}, "")
-	if app.loaded != nil {
-		secrets = app.loaded.Secrets()
-	}
-	clean := func(text string) string { return report.Defuse(secrets.Mask("", text)) }
-	return &problem.Problem{Err: errors.New(clean(err.Error())), Cure: clean(problem.Cure(err))}
 }

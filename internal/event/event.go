@@ -17,7 +17,7 @@ const (
 	Warning   Kind = "warning"       // Text
 	Progress  Kind = "progress"      // Text, empty once the work is over; shown on a terminal only
 	Saved     Kind = "saved"         // Files: noticed, and waiting for the batch to close
-	Message   Kind = "message"       // Route, Files, Text: what --dry-run would send
+	Message   Kind = "message"       // Route, Trigger, Commit, Files, Text: what --dry-run would send
 	TurnStart Kind = "turn_started"  // Turn, Route, Trigger, Commit, Files
 	Reply     Kind = "reply"         // Turn, Route, Text: the next piece of the reply
 	ToolCall  Kind = "tool"          // Turn, Route, Tool, and Text when it was refused

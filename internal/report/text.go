@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/finding"
 	"hypervigilant/internal/ui"
 )
 
@@ -36,19 +35,12 @@ func (r *Report) printText(term *ui.Terminal) {
 
 // PrintFinding prints a finding in the path:line form that editors and terminals link.
 func PrintFinding(term *ui.Terminal, f event.Issue) {
-	paint := ui.Cyan
-	switch f.Severity {
-	case finding.Error:
-		paint = ui.Red
-	case finding.Warning:
-		paint = ui.Yellow
-	}
 	path := Defuse(f.Path)
 	if strings.HasPrefix(strings.TrimSpace(path), "::") {
 		path = "./" + path
 	}
 	first, rest, _ := strings.Cut(f.Message, "\n")
-	term.Printf("%s:%d: %s %s %s\n", ui.Bold(path), f.Line, paint(f.Severity+":"), inert(first), ui.Dim("["+f.ID+"]"))
+	term.Printf("%s:%d: %s %s %s\n", ui.Bold(path), f.Line, ui.Severity(f.Severity), inert(first), ui.Dim("["+f.ID+"]"))
 	for line := range strings.Lines(rest) {
 		term.Printf("  %s %s\n", ui.Dim("|"), inert(line))
 	}

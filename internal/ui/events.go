@@ -39,9 +39,6 @@ func (t *Terminal) Events(asJSON bool) event.Sink {
 func (t *Terminal) show(e event.Event) {
 	switch e.Kind {
 	case event.Watching:
-		if !strings.Contains(e.Text, "Watching") {
-			e.Text = strings.TrimSpace("Watching " + e.Text)
-		}
 		t.Notef("%s", Bold(e.Text))
 	case event.Info:
 		t.Notef("%s", e.Text)
@@ -79,7 +76,7 @@ func (t *Terminal) showTurn(e event.Event) {
 		}
 	case event.Finding:
 		f := e.Finding
-		t.Printf("%s %s %s %s\n", Bold(fmt.Sprintf("%s:%d:", f.Path, f.Line)), severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
+		t.Printf("%s %s %s %s\n", Bold(fmt.Sprintf("%s:%d:", f.Path, f.Line)), Severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
 	case event.TurnEnd:
 		t.Notef("%s", Dim(fmt.Sprintf("turn %d done%s", e.Turn, tokens(e.Usage))))
 	case event.TurnFail: // the reason follows, with its cure
@@ -126,16 +123,6 @@ func listFiles(files []event.File) string {
 		list += fmt.Sprintf(" and %d more", len(files)-maxListed)
 	}
 	return list
-}
-
-func severity(name string) Styled {
-	switch name {
-	case "error":
-		return Red(name + ":")
-	case "warning":
-		return Yellow(name + ":")
-	}
-	return Cyan(name + ":")
 }
 
 func tokens(usage *event.Usage) string {

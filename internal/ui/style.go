@@ -35,6 +35,17 @@ func Yellow(v any) Styled { return Styled{v, color.FgYellow} }
 // Cyan marks a place.
 func Cyan(v any) Styled { return Styled{v, color.FgCyan} }
 
+// Severity labels a finding.
+func Severity(name string) Styled {
+	switch name {
+	case "error":
+		return Red(name + ":")
+	case "warning":
+		return Yellow(name + ":")
+	}
+	return Cyan(name + ":")
+}
+
 // Count is "1 file" or "2 files", for a noun whose plural adds an s.
 func Count(n int, noun string) string {
 	if n != 1 {

@@ -81,7 +81,7 @@ func play(sink event.Sink) {
 	files[0] = event.File{Event: change.Rename, OldPath: "z", Path: "a"}
 	for _, e := range []event.Event{
 		{Kind: event.Progress, Text: "Reading"},
-		{Kind: event.Watching, Text: "2 files"},
+		{Kind: event.Watching, Text: "Watching 2 files"},
 		{Kind: event.Saved, Files: files},
 		{Kind: event.TurnStart, Files: files},
 		{Kind: event.Reply, Text: "One"},
