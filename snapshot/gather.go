@@ -106,13 +106,6 @@ func (t *Tree) withinBudget(files []*file) []*file {
 	return files
 }
 
-func (c content) textSize() int64 {
-	if c.binary {
-		return 0
-	}
-	return c.size
-}
-
 // gather reads files, and leaves in found those that are there or certainly
 // gone. Git has the last word, since its rules may have changed this instant.
 func (p *pass) gather(files []*file, found reading) error {

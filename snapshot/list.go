@@ -95,15 +95,6 @@ func (p *pass) compareListing(l listing, entries []fs.DirEntry) (unknown []fs.Di
 	return unknown
 }
 
-func (d *folder) holdsRecords() bool {
-	for f := range d.allFiles() {
-		if f.recorded.exists {
-			return true
-		}
-	}
-	return false
-}
-
 // selectAmong keeps the entries that are watched, and secrets wherever they are, since one may be renamed.
 func (t *Tree) selectAmong(d *folder, entries []fs.DirEntry) (newcomers []newcomer) {
 	for _, e := range entries {

@@ -36,6 +36,13 @@ func contentOf(v *change.Version) content {
 	return content{hash: v.Hash, size: v.Size, exists: true, binary: v.Binary}
 }
 
+func (c content) textSize() int64 {
+	if c.binary {
+		return 0
+	}
+	return c.size
+}
+
 type file struct {
 	folder *folder
 	path   string
@@ -97,6 +104,15 @@ func (d *folder) reachable() bool {
 
 // faulty reports a fault at or above the folder.
 func (d *folder) faulty() bool { return d != nil && (d.fault != "" || d.parent.faulty()) }
+
+func (d *folder) holdsRecords() bool {
+	for f := range d.allFiles() {
+		if f.recorded.exists {
+			return true
+		}
+	}
+	return false
+}
 
 func (d *folder) fileList() []*file {
 	if d.listing == nil && len(d.files) > 0 {

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"slices"
 	"sync"
 
@@ -61,12 +60,4 @@ func readMore(r io.Reader, data []byte, n int64) ([]byte, error) {
 	data = slices.Grow(data, int(n))[:start+int(n)]
 	_, err := io.ReadFull(r, data[start:])
 	return data, err
-}
-
-// cause drops the operation and path from an error, which its reader is told apart.
-func cause(err error) string {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return err.Error()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -83,3 +84,11 @@ func (p *pass) clearFault(d *folder) {
 }
 
 func (t *Tree) describeFolder(d *folder) string { return cmp.Or(d.prefix, t.opts.Root) }
+
+// cause drops the operation and path from an error, for a message that names the path itself.
+func cause(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return err.Error()
+}
