@@ -24,7 +24,7 @@ type calls struct {
 
 func newCalls(ctx context.Context, s *Session) *calls {
 	c := &calls{session: s, cancels: map[string]context.CancelFunc{}, approved: make(chan struct{}, 1)}
-	// Only stop cancels: a call that ended before the abort left would let the turn go on.
+	// The end of ctx cancels nothing: a call that ended before the abort left would let the turn go on.
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return c
 }
@@ -61,10 +61,7 @@ func (c *calls) spawn(f *frame, answer func(context.Context, *frame) command) {
 func (c *calls) approve(ctx context.Context, f *frame) command {
 	defer func() {
 		c.approving.Add(-1)
-		select {
-		case c.approved <- struct{}{}:
-		default:
-		}
+		signal(c.approved)
 	}()
 	call := f.Approval.call()
 	if !c.session.offers(call.Name) {

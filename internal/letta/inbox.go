@@ -15,10 +15,7 @@ func (b *inbox) put(f *frame) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.frames = append(b.frames, f)
-	select {
-	case b.ready <- struct{}{}:
-	default:
-	}
+	signal(b.ready)
 }
 
 // take returns the oldest frame, or nil.
@@ -31,4 +28,12 @@ func (b *inbox) take() *frame {
 	f := b.frames[0]
 	b.frames[0], b.frames = nil, b.frames[1:]
 	return f
+}
+
+// signal wakes whoever waits on c, now or later, and never blocks.
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
 }

@@ -125,20 +125,21 @@ func (s *Session) explain(ctx context.Context, err error) error {
 func (s *Session) Close() {
 	c := s.client
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	sub := c.open[s.scope.ConversationID]
-	if sub != nil && sub.inbox == s.inbox {
-		sub.inbox = nil
-		for f := s.inbox.take(); f != nil; f = s.inbox.take() {
-			s.state.observe(f)
-			if reply, ok := refuseUnattended(f); ok {
-				go c.send(reply)
-			}
-		}
-		if s.failed || s.state.busy() {
-			delete(c.open, s.scope.ConversationID)
+	if sub == nil || sub.inbox != s.inbox {
+		return
+	}
+	sub.inbox = nil
+	for f := s.inbox.take(); f != nil; f = s.inbox.take() {
+		s.state.observe(f)
+		if reply, ok := refuseUnattended(f); ok {
+			go c.send(reply)
 		}
 	}
-	c.mu.Unlock()
+	if s.failed || s.state.busy() {
+		delete(c.open, s.scope.ConversationID)
+	}
 }
 
 // Settle waits out a turn that the server runs by itself, and serves its tools: a message that it runs
