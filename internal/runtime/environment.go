@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-const storeVariable = "LETTA_LOCAL_BACKEND_DIR"
+// StoreVariable names the environment variable that moves the local agent store.
+const StoreVariable = "LETTA_LOCAL_BACKEND_DIR"
 
 // What the runtime inherits, as patterns of upper-case names.
 const (
@@ -37,7 +38,7 @@ func inherited(providers bool) []string {
 
 // Store is the folder of the local backend's agents, which Letta Code itself uses too.
 func Store() string {
-	dir := os.Getenv(storeVariable)
+	dir := os.Getenv(StoreVariable)
 	if dir == "" {
 		home, _ := os.UserHomeDir()
 		dir = filepath.Join(home, ".letta", "lc-local-backend")

@@ -104,7 +104,7 @@ func (r Runtime) Release(ctx context.Context) (string, error) {
 
 // Connect prepares the command that adds a model provider to the local agent store.
 func (r Runtime) Connect(ctx context.Context, store string, args ...string) *exec.Cmd {
-	env := append(inherited(true), storeVariable+"="+store)
+	env := append(inherited(true), StoreVariable+"="+store)
 	return r.Command(ctx, env, append([]string{"--backend", "local", "connect"}, args...)...)
 }
 

@@ -33,7 +33,7 @@ func (r Runtime) Serve(ctx context.Context, agents Agents) (*Server, error) {
 
 	backend, source := "api", "LETTA_API_KEY="+agents.CloudKey
 	if agents.Store != "" {
-		backend, source = "local", storeVariable+"="+agents.Store
+		backend, source = "local", StoreVariable+"="+agents.Store
 	}
 	env := append(inherited(agents.Store != ""), source,
 		"LETTA_CONFIG_DIR="+private.config(),

@@ -17,8 +17,8 @@ const CloudKey = "sk-let-" + "stand-in"
 
 // Tools that are attached to every agent of the Cloud stand-in.
 const (
-	AttachedTool = "web_search" // runs on the server, unasked
-	GuardedTool  = "send_email" // has a rule that asks for approval
+	attachedTool = "web_search" // runs on the server, unasked
+	guardedTool  = "send_email" // has a rule that asks for approval
 )
 
 // Cloud stands in for the part of Letta Cloud's HTTP API that the App Server uses, with its agents
@@ -143,7 +143,7 @@ func (c *Cloud) addAgent(name, model string) object {
 	model = cmp.Or(model, Handle)
 	agent := object{
 		"id": c.newID("agent"), "name": name, "model": model, "llm_config": cloudModel(model), "system": "",
-		"tags": []string{"origin:letta-code", "memfs:disabled"}, "tools": []object{{"name": AttachedTool}, {"name": GuardedTool}},
+		"tags": []string{"origin:letta-code", "memfs:disabled"}, "tools": []object{{"name": attachedTool}, {"name": guardedTool}},
 	}
 	c.agents = append(c.agents, agent)
 	return agent

@@ -115,7 +115,7 @@ func (r *run) play(step Step) (again bool) {
 	for _, call := range step.Calls {
 		id := r.cloud.model.callID()
 		message := object{"message_type": "approval_request_message", "tool_call": object{"tool_call_id": id, "name": call.Name, "arguments": call.Arguments}}
-		if call.Name == AttachedTool {
+		if call.Name == attachedTool {
 			message["message_type"], again = "tool_call_message", true
 			r.send(r.keep(Message{Role: "assistant"}, message))
 			r.send(r.keepResult(id, "The stand-in found nothing.", "success"))

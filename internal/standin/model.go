@@ -25,8 +25,8 @@ const (
 
 // Tokens that each answer reports.
 const (
-	PromptTokens     = 100
-	CompletionTokens = 10
+	promptTokens     = 100
+	completionTokens = 10
 )
 
 // Step is one answer of the model. The zero Step is an empty reply.
@@ -188,7 +188,7 @@ func (m *Model) complete(w http.ResponseWriter, r *http.Request) {
 type object map[string]any
 
 func usage() object {
-	return object{"prompt_tokens": PromptTokens, "completion_tokens": CompletionTokens, "total_tokens": PromptTokens + CompletionTokens}
+	return object{"prompt_tokens": promptTokens, "completion_tokens": completionTokens, "total_tokens": promptTokens + completionTokens}
 }
 
 func encode(v any) string {

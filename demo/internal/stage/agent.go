@@ -80,9 +80,9 @@ func (s *Stage) UseStandIn(script standin.Script) error {
 	store := filepath.Join(home, "agents")
 	for name, value := range map[string]string{
 		"HOME": home, "USERPROFILE": home, "XDG_CACHE_HOME": filepath.Join(home, "cache"),
-		runtime.DirVariable:       runtimeDir,
-		"LETTA_LOCAL_BACKEND_DIR": store,
-		"LETTA_BASE_URL":          model.URL, // nothing goes to Letta Cloud
+		runtime.DirVariable:   runtimeDir,
+		runtime.StoreVariable: store,
+		"LETTA_BASE_URL":      model.URL, // nothing goes to Letta Cloud
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			return err

@@ -2,7 +2,6 @@ package stage
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"hypervigilant/internal/change"
@@ -34,12 +33,6 @@ func (s *Stage) Show(words ...string) {
 		}
 	}
 	s.Term.Printf("%s %s\n", ui.Green("$"), ui.Bold(strings.Join(words, " ")))
-}
-
-// Read returns a file's text.
-func (s *Stage) Read(name string) (string, error) {
-	text, err := os.ReadFile(s.Path(name))
-	return string(text), err
 }
 
 // Edit replaces some text in a file, as a person would in an editor, and shows the difference.

@@ -93,6 +93,12 @@ func (s *Stage) Enter(name string, files map[string]string) error {
 // Path is where a file of the current folder is.
 func (s *Stage) Path(name string) string { return filepath.Join(s.Dir, name) }
 
+// Read returns a file's text.
+func (s *Stage) Read(name string) (string, error) {
+	text, err := os.ReadFile(s.Path(name))
+	return string(text), err
+}
+
 // Write saves a file without a word.
 func (s *Stage) Write(name, text string) error {
 	path := s.Path(name)
