@@ -34,12 +34,6 @@ func await(w *world, neg bool, args []string) {
 			text, _ := os.ReadFile(w.MkAbs(args[0]))
 			return string(text)
 		})
-	case "gone":
-		w.need(len(args) == 1, "await gone FILE")
-		w.until(func() (string, bool) {
-			_, err := os.Lstat(w.MkAbs(args[0]))
-			return args[0], err != nil
-		})
 	case "exec":
 		w.need(len(args) > 1, "await exec RE PROGRAM [ARG]...")
 		matching(args[0], func() string {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -13,6 +14,7 @@ func init() {
 	commands["config"] = writeConfig
 	commands["save"] = saver(os.O_TRUNC)
 	commands["append"] = saver(os.O_APPEND)
+	commands["bytes"] = saveBytes
 }
 
 type table = map[string]any
@@ -63,6 +65,14 @@ func saver(mode int) command {
 		w.need(!neg && len(args) > 1, "save|append FILE LINE...")
 		w.write(args[0], mode, strings.Join(args[1:], "\n")+"\n")
 	}
+}
+
+// saveBytes writes what a txtar file cannot hold.
+func saveBytes(w *world, neg bool, args []string) {
+	w.need(!neg && len(args) == 2, "bytes FILE TEXT")
+	text, err := strconv.Unquote(`"` + args[1] + `"`)
+	w.Check(err)
+	w.write(args[0], os.O_TRUNC, text)
 }
 
 // write changes a file in place. It truncates afterwards, so that no watcher sees the file empty.

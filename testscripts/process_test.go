@@ -76,10 +76,14 @@ func start(w *world, neg bool, args []string) {
 	if old := w.processes[args[0]]; old != nil && !old.ended() {
 		w.Fatalf("%s is still running", args[0])
 	}
-	p := &process{cmd: w.prepare(args[1:]), done: make(chan struct{})}
+	p := &process{cmd: w.prepare(args[1:])}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
+	w.launch(args[0], p)
+}
+
+func (w *world) launch(name string, p *process) {
 	w.Check(p.cmd.Start())
-	w.processes[args[0]] = p
+	p.done, w.processes[name] = make(chan struct{}), p
 	go func() {
 		defer close(p.done)
 		_ = p.cmd.Wait()

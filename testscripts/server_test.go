@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"hypervigilant/internal/runtime"
 	"hypervigilant/internal/standin"
 )
 
@@ -35,7 +36,7 @@ func backend(w *world, neg bool, args []string) {
 	}
 	w.startOwnRig("")
 	w.rig.Stop()
-	w.Setenv("LETTA_LOCAL_BACKEND_DIR", w.rig.Store)
+	w.Setenv(runtime.StoreVariable, w.rig.Store)
 }
 
 // startOwnRig starts the server in the script's folder, as a person might, with a new agent.
@@ -69,7 +70,7 @@ func server(w *world, neg bool, args []string) {
 }
 
 func proxy(w *world, neg bool, args []string) {
-	const usage = "proxy start [-tls], and then proxy drop|refuse|silence|pass|cut N|cut-at RE"
+	const usage = "proxy start [-tls], and then proxy drop|refuse|silence|pass|cut-at RE"
 	w.need(!neg && len(args) > 0 && (args[0] == "start") == (w.proxy == nil), usage)
 	switch action := args[0]; {
 	case action == "start":
@@ -82,8 +83,6 @@ func proxy(w *world, neg bool, args []string) {
 		w.proxy.Silence()
 	case action == "pass":
 		w.proxy.Pass()
-	case action == "cut" && len(args) == 2:
-		w.proxy.CutAfter(w.number(args[1]))
 	case action == "cut-at" && len(args) == 2:
 		re := w.pattern(args[1])
 		w.proxy.CutAt(func(f standin.Frame) bool { return re.Match(f.Text) })

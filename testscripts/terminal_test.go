@@ -2,8 +2,6 @@ package testscripts
 
 import (
 	"io"
-	"os"
-	"strconv"
 	"strings"
 
 	"github.com/creack/pty"
@@ -12,7 +10,6 @@ import (
 func init() {
 	commands["terminal"] = terminal
 	commands["type"] = typeLine
-	commands["bytes"] = saveBytes
 }
 
 // terminal is start with stdin and stderr on a pseudo-terminal. Its screen stands for stderr.
@@ -22,27 +19,14 @@ func terminal(w *world, neg bool, args []string) {
 	w.Check(err)
 	defer tty.Close()
 	w.Defer(func() { _ = screen.Close() })
-	p := &process{cmd: w.prepare(args[1:]), done: make(chan struct{}), keyboard: screen}
+	p := &process{cmd: w.prepare(args[1:]), keyboard: screen}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = tty, &p.stdout, tty
-	w.Check(p.cmd.Start())
-	w.processes[args[0]] = p
-	go func() {
-		defer close(p.done)
-		go func() { _, _ = io.Copy(&p.stderr, screen) }()
-		_ = p.cmd.Wait()
-	}()
+	w.launch(args[0], p)
+	go func() { _, _ = io.Copy(&p.stderr, screen) }()
 }
 
 func typeLine(w *world, neg bool, args []string) {
 	w.need(!neg && len(args) > 1 && w.process(args[0]).keyboard != nil, "type NAME TEXT..., after terminal NAME")
 	_, err := io.WriteString(w.process(args[0]).keyboard, strings.Join(args[1:], " ")+"\r")
 	w.Check(err)
-}
-
-// saveBytes writes what a txtar file cannot hold.
-func saveBytes(w *world, neg bool, args []string) {
-	w.need(!neg && len(args) == 2, "bytes FILE TEXT")
-	text, err := strconv.Unquote(`"` + args[1] + `"`)
-	w.Check(err)
-	w.write(args[0], os.O_TRUNC, text)
 }
