@@ -49,7 +49,7 @@ FUZZTIME ?= 3m
 # Runs each fuzz target in turn. `make test` runs only their seeds.
 fuzz: runtime
 	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
-		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; done
+		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit 1; done
 
 lint:
 	go run $(LINT) run ./...
