@@ -14,10 +14,6 @@ import (
 	"hypervigilant/internal/runtime"
 )
 
-// remoteDir is the working directory of conversations on a remote server. It has to exist there, or
-// the server falls back to the folder that it was started in, which may be the checkout.
-const remoteDir = "/"
-
 var errClosed = fmt.Errorf("%w: the program is stopping", letta.ErrDisconnected)
 
 // Options say which backend to use.
@@ -85,7 +81,7 @@ func (b *Backend) reach(ctx context.Context) (letta.Options, error) {
 	conn := b.opts.Connection
 	if conn.Backend == config.BackendRemote {
 		address, err := socketURL(conn.URL)
-		return letta.Options{URL: address, Token: b.opts.Credential, Dir: remoteDir}, err
+		return letta.Options{URL: address, Token: b.opts.Credential}, err
 	}
 
 	var opts letta.Options

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,7 +32,7 @@ type Options struct {
 	URL   string // ws or wss, with the path
 	Token string
 	// Dir is the working directory of conversations, on the server's machine. The server obeys
-	// settings and hooks that it finds there, so it must be empty.
+	// settings and hooks that it finds there, so it must be empty. Without it, a system folder is used.
 	Dir string
 	// Timeout is how long the server may take over a command, or stay silent when pinged.
 	Timeout time.Duration
@@ -72,12 +73,29 @@ func Dial(ctx context.Context, opts Options) (*Client, error) {
 		err = problem.Setup("Run `hypervigilant runtime install`, or upgrade the remote server.",
 			"Letta Code %s is too old: it cannot withhold its built-in tools", info.Version)
 	}
+	if err == nil && opts.Dir == "" {
+		c.opts.Dir, err = c.systemDir(ctx)
+	}
 	if err != nil {
 		c.Close()
 		return nil, err
 	}
 	c.version, c.local = info.Version, info.Backend == "local"
 	return c, nil
+}
+
+// systemDir picks a folder on a server where we can create none. It must exist, or the server falls
+// back to the folder that it was started in, which may be the checkout. And it must not lie above
+// the agents' memory, as / does, or the server denies LS, Glob and Grep of ".".
+func (c *Client) systemDir(ctx context.Context) (string, error) {
+	f, err := c.call(ctx, command{Type: "get_cwd_map"})
+	if err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(f.StartDir, "/") {
+		return "/usr/bin", nil
+	}
+	return `C:\Windows`, nil
 }
 
 // Version is the server's version of Letta Code.

@@ -37,6 +37,7 @@ type frame struct {
 	NextBefore    string         `json:"next_before"`
 	Version       string         `json:"letta_code_version"`
 	Backend       string         `json:"backend"`
+	StartDir      string         `json:"boot_working_directory"`
 	Capabilities  struct {
 		ToolPolicy bool `json:"runtime_tool_policy"`
 	} `json:"capabilities"`

@@ -118,7 +118,7 @@ func (r *Rig) Kill() {
 
 // Dial connects a client, which the caller closes.
 func (r *Rig) Dial(ctx context.Context) (*letta.Client, error) {
-	return letta.Dial(ctx, letta.Options{URL: r.URL + "/ws", Token: r.Token, Dir: "/"})
+	return letta.Dial(ctx, letta.Options{URL: r.URL + "/ws", Token: r.Token})
 }
 
 // CreateAgent makes an agent on the scripted model and returns its id.
