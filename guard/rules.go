@@ -125,7 +125,7 @@ func isControlName(name string) bool {
 // hookFiles lists the hooks folder that git uses now, and the scripts that it links to.
 func (g *Guard) hookFiles(ctx context.Context) ([]string, error) {
 	repo, err := git.Find(g.opts.Root)
-	if errors.Is(err, git.ErrNotRepository) || errors.Is(err, git.ErrNoGit) {
+	if git.IsAbsent(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

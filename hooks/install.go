@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/problem"
 )
 
@@ -96,7 +97,7 @@ func (p *Project) Uninstall(ctx context.Context) (others int, err error) {
 		return others, nil
 	}
 	// A manager that came later has left our lines in the default folder.
-	dirs := []string{resolve(filepath.Join(p.repo.CommonDir, "hooks")), s.dir}
+	dirs := []string{drive.RealPath(filepath.Join(p.repo.CommonDir, "hooks")), s.dir}
 	for _, dir := range slices.Compact(dirs) {
 		if isTracked(ctx, p.repo, dir) || dir != dirs[0] && s.owner != "" {
 			continue

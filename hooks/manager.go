@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/git"
 )
 
@@ -23,7 +24,7 @@ func findSite(ctx context.Context, repo *git.Repo) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	s := site{dir: resolve(dir), lefthook: lefthookConfig(repo.Top)}
+	s := site{dir: drive.RealPath(dir), lefthook: lefthookConfig(repo.Top)}
 	s.husky = filepath.Base(dir) == "_" && exists(filepath.Join(dir, "h"))
 	scope, err := git.Line(ctx, repo.Top, "config", "--show-scope", "--get", "core.hooksPath")
 	if err != nil && !git.IsNo(err) {

@@ -16,6 +16,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/git"
 )
 
@@ -58,7 +59,7 @@ func configName(repo *git.Repo, file string) string {
 		return ""
 	}
 	file, _ = filepath.Abs(file)
-	file = filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file))
+	file = filepath.Join(drive.RealPath(filepath.Dir(file)), filepath.Base(file))
 	if file == config.Find(repo.Root()) {
 		return ""
 	}
@@ -66,13 +67,6 @@ func configName(repo *git.Repo, file string) string {
 		file = name
 	}
 	return filepath.ToSlash(file)
-}
-
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 // within spells path from dir, and reports whether it lies there.

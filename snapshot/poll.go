@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"slices"
 	"time"
 )
 
@@ -56,10 +55,10 @@ func (t *Tree) pollHot(ctx context.Context) time.Duration {
 		return period
 	case idle < nearbyFor:
 		t.poll(ctx, t.nearbyVisits())
-		return 8 * period
+		return nearbySlowdown * period
 	}
 	t.poll(ctx, t.hotVisits(false))
-	return 80 * period
+	return restSlowdown * period
 }
 
 func (t *Tree) pollFolders(ctx context.Context) time.Duration {
@@ -99,45 +98,4 @@ func (t *Tree) pollEverything(ctx context.Context) time.Duration {
 		return t.opts.Interval / 2
 	}
 	return t.opts.Interval
-}
-
-// announce queues a call of saved.
-func (t *Tree) announce(f *file) {
-	t.unannounced[f] = struct{}{}
-	t.heat(f)
-	signal(t.news)
-}
-
-func (t *Tree) announcePending() {
-	for f := range t.pending {
-		if f.state != unread && !f.folder.faulty() {
-			t.unannounced[f] = struct{}{}
-		}
-	}
-}
-
-// releaseHeld has the caller try again for the changes that were kept back.
-func (t *Tree) releaseHeld() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.held && t.stuck.Load() == 0 {
-		t.held = false
-		t.announcePending()
-		signal(t.news)
-	}
-}
-
-func (t *Tree) takeAnnounced() (paths []string) {
-	t.locked(func() {
-		for f := range t.unannounced {
-			if !f.withheld() && !f.folder.faulty() { // the end of a fault announces them again
-				paths = append(paths, f.path)
-			}
-		}
-		if len(t.unannounced) > 0 {
-			t.unannounced = map[*file]struct{}{}
-		}
-	})
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }

@@ -49,3 +49,9 @@ func tuningFor(network bool) tuning {
 		saveGap: 60 * time.Millisecond,
 	}
 }
+
+// How many times less often hot files are looked at: after workingFor, and after nearbyFor.
+const (
+	nearbySlowdown = 8
+	restSlowdown   = 80
+)

@@ -36,8 +36,8 @@ type command func(w *world, neg bool, args []string)
 // commands is filled by the init function of each file.
 var commands = map[string]command{}
 
-// full is set under the build tag of that name.
-var full bool
+// These are set under the build tags of their names.
+var full, race bool
 
 func TestMain(m *testing.M) {
 	// Scripts mostly wait, so more can run than there are cores.
@@ -70,7 +70,7 @@ func startSuite() (stop func(), err error) {
 		return stop, err
 	}
 	ctx := context.Background()
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", binDir()+"/", "../cmd/hypervigilant")
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-race="+strconv.FormatBool(race), "-o", binDir()+"/", "../cmd/hypervigilant")
 	if out, err := build.CombinedOutput(); err != nil {
 		return stop, fmt.Errorf("go build: %w\n%s", err, out)
 	}

@@ -53,7 +53,8 @@ func newWorld(env *testscript.Env) error {
 		"HOME="+home, "TMPDIR="+home, "BIN="+binDir(),
 		runtime.DirVariable+"="+suite.runtimeDir, "LETTA_BASE_URL="+suite.cloud.URL,
 		"AGENT="+agent, "SERVER_URL="+w.rig.URL, "MODEL="+standin.Handle, "SMALL_MODEL="+standin.SmallHandle,
-		"MODEL_URL="+suite.model.URL, "CLOUD_KEY="+standin.CloudKey, "GIT_CONFIG_NOSYSTEM=1")
+		"MODEL_URL="+suite.model.URL, "CLOUD_KEY="+standin.CloudKey, "GIT_CONFIG_NOSYSTEM=1",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	_ = os.Remove(filepath.Join(w.work, ".tmp"))
 	const gitConfig = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
 	return os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600)

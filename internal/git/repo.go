@@ -14,6 +14,9 @@ import (
 // ErrNotRepository means that no git checkout holds the folder.
 var ErrNotRepository = errors.New("not in a git repository")
 
+// IsAbsent reports that there is no repository, or no git to read one: the folder is a plain one.
+func IsAbsent(err error) bool { return errors.Is(err, ErrNotRepository) || errors.Is(err, ErrNoGit) }
+
 // Repo locates a folder in its checkout. Its paths are absolute, with links resolved.
 type Repo struct {
 	Top       string // the checkout's top folder

@@ -87,7 +87,7 @@ func refuseTracked(ctx context.Context, dir string) error {
 	if _, err := os.Lstat(dir); err != nil {
 		return nil //nolint:nilerr // nothing is there to be tracked
 	}
-	if _, err := git.Find(parent); errors.Is(err, git.ErrNotRepository) || errors.Is(err, git.ErrNoGit) {
+	if _, err := git.Find(parent); git.IsAbsent(err) {
 		return nil
 	}
 	tracked, err := git.Run(ctx, parent, "ls-files", "-z", "--", name)

@@ -24,7 +24,7 @@ var errGitWriting = errors.New("git is writing files")
 // openGit finds the project's repository, if it has one.
 func (l *loop) openGit(ctx context.Context) (err error) {
 	l.source, err = gitwatch.Open(ctx, l.project.Root)
-	if errors.Is(err, git.ErrNotRepository) || errors.Is(err, git.ErrNoGit) {
+	if git.IsAbsent(err) {
 		return nil
 	} else if err != nil {
 		return err

@@ -21,8 +21,9 @@ import (
 const (
 	// troublePause follows a failure on this machine, such as a full disk.
 	troublePause = 2 * time.Second
-	queueCheck   = 25 * time.Millisecond
-	hooksCheck   = time.Second
+	// queueCheck weighs the delay of a commit against the CPU of waking up all day.
+	queueCheck = 80 * time.Millisecond
+	hooksCheck = time.Second
 )
 
 // Watch delivers saves and commits until ctx ends.
