@@ -55,6 +55,7 @@ type document struct {
 	mu      sync.Mutex
 	lock    locker
 	current *version
+	byAgent string // the revision that the agent wrote last
 }
 
 func newDocument(dir string, changed *bell) *document {
@@ -93,6 +94,7 @@ func (d *document) markRevised(added []patch.Line) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	next := *d.reread()
+	d.byAgent = next.Revision
 	lines := strings.Split(next.Text, "\n")
 	next.Revised = slices.Clone(next.Revised)
 	for _, line := range added {
@@ -101,6 +103,13 @@ func (d *document) markRevised(added []patch.Line) {
 		}
 	}
 	d.publish(next)
+}
+
+// isTheAgents reports whether the file is as the agent left it.
+func (d *document) isTheAgents() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.reread().Revision == d.byAgent
 }
 
 // save replaces the file, unless it has moved on from revision. Either way it returns the file as it then is.

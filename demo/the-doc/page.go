@@ -50,6 +50,10 @@ func newPage(dir string) *page {
 
 // hear takes the watcher's events.
 func (p *page) hear(e event.Event) {
+	// The poller also notices the agent's write, and may do so after the turn.
+	if e.Kind == event.Saved && p.document.isTheAgents() {
+		return
+	}
 	if e.Kind != event.Edit {
 		p.activity.hear(e.Kind)
 		return

@@ -303,6 +303,10 @@ func TestThePanelShowsStatesAndNothingPrivate(t *testing.T) {
 		_, side = s.shown()
 		expect(t, "after "+string(step.kind), side.State, step.want)
 	}
+	s.page.hear(event.Event{Kind: event.Edit, Files: []event.File{{Path: documentName}}})
+	s.page.hear(event.Event{Kind: event.Saved})
+	_, side = s.shown()
+	expect(t, "after the agent's write is noticed late", side.State, finished)
 	for _, e := range side.Entries {
 		expect(t, e.Text, strings.Contains(e.Text+e.Kind, "private"), false)
 	}

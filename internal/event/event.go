@@ -16,7 +16,7 @@ const (
 	Info      Kind = "info"          // Text
 	Warning   Kind = "warning"       // Text
 	Progress  Kind = "progress"      // Text, empty once the work is over; shown on a terminal only
-	Saved     Kind = "saved"         // Files: noticed, and waiting for the batch to close
+	Saved     Kind = "saved"         // Files: changed on disk, by the person or the agent
 	Message   Kind = "message"       // Route, Trigger, Commit, Files, Text: what --dry-run would send
 	TurnStart Kind = "turn_started"  // Turn, Route, Trigger, Commit, Files
 	Reply     Kind = "reply"         // Turn, Route, Text: the next piece of the reply
