@@ -21,7 +21,7 @@ import (
 const (
 	// troublePause follows a failure on this machine, such as a full disk.
 	troublePause = 2 * time.Second
-	// queueCheck weighs the delay of a commit against the CPU of waking up all day.
+	// queueCheck is how often the commit queue is read where the worker cannot ring.
 	queueCheck = 80 * time.Millisecond
 	hooksCheck = time.Second
 )
@@ -152,15 +152,20 @@ func (l *loop) saved(paths []string) {
 
 // pollQueue wakes the loop for the commits that the hook queues.
 func (l *loop) pollQueue(ctx context.Context, queue *hooks.Project, rouse func()) {
+	look := func() {
+		if entries, _ := queue.Pending(); len(entries) > 0 {
+			rouse()
+		}
+	}
 	for ctx.Err() == nil && (queue != nil || !l.onNetwork()) {
 		pause := hooksCheck
 		if queue == nil {
 			queue, _ = hooks.Find(l.project.Root, l.project.Config.File) // the folder may become a repository
 		} else if queue.Installed() {
-			pause = queueCheck
-			if entries, _ := queue.Pending(); len(entries) > 0 {
-				rouse()
+			if queue.Listen(hooksCheck, look) {
+				continue
 			}
+			pause = queueCheck
 		}
 		_ = sleep(ctx, time.Now().Add(pause), nil)
 	}

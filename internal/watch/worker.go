@@ -35,6 +35,7 @@ type worker struct {
 // Work delivers the hook's queue until it is empty, unless another worker is at it.
 func Work(ctx context.Context, queue *hooks.Project, load func() (*project.Project, error), opts Options) error {
 	w := &worker{queue: queue, load: load, opts: opts}
+	queue.Ring()
 	for {
 		unlock, ok, err := queue.TryLock()
 		if !ok {
