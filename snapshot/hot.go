@@ -20,10 +20,10 @@ type hotSet struct {
 	folders  []*folder // that have held a hot file, the latest first
 	lastSave time.Time
 
-	visits  []visit // nil when out of date
-	plan    *plan   // that the visits were made beside
-	working bool    // that they were made for
-	glances int
+	visits  []visit   // nil when out of date
+	plan    *plan     // that the visits were made beside
+	working bool      // that they were made for
+	covered time.Time // when a glance last covered all the hot files
 }
 
 // heat puts a file first among the hot ones, and wakes the lanes that rest while nobody works.
@@ -106,11 +106,10 @@ func (t *Tree) hotVisits(working bool) []visit {
 
 // nearbyVisits is a glance at the latest file, which is all that can be afforded often. Now and then it covers the others.
 func (t *Tree) nearbyVisits() []visit {
-	const othersEvery = 5
 	t.mu.Lock()
 	h := &t.hot
-	h.glances++
-	if h.glances%othersEvery == 0 || len(h.files) == 0 || h.files[0].state != present {
+	if time.Since(h.covered) > glanceAtOthers || len(h.files) == 0 || h.files[0].state != present {
+		h.covered = time.Now()
 		t.mu.Unlock()
 		return t.hotVisits(false)
 	}

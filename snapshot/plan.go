@@ -36,6 +36,7 @@ type visit struct {
 type plan struct {
 	everything []visit // in a fixed order, so that no file waits longer than one period
 	folders    []visit
+	files      int
 	ruleFiles  []string // locations of .gitignore files
 }
 
@@ -50,6 +51,7 @@ func (t *Tree) currentPlan() *plan {
 }
 
 func (t *Tree) addToPlan(d *folder) {
+	t.plan.files += len(d.files)
 	if !d.open() {
 		return
 	}

@@ -55,7 +55,7 @@ func (t *Tree) pollHot(ctx context.Context) time.Duration {
 		return period
 	case idle < nearbyFor:
 		t.poll(ctx, t.nearbyVisits())
-		return nearbySlowdown * period
+		return nearbySlowdown(t.currentPlan().files) * period
 	}
 	t.poll(ctx, t.hotVisits(false))
 	return restSlowdown * period

@@ -9,6 +9,8 @@ const (
 	// workingFor is how long after a save someone counts as working, and nearbyFor how long they may well be back.
 	workingFor = 20 * time.Second
 	nearbyFor  = 10 * time.Minute
+	// glanceAtOthers is how often, between the two, more than the latest file is looked at.
+	glanceAtOthers = time.Second
 
 	// Two writes within one tick of a drive's clock leave the same times. FAT's tick is two seconds.
 	fineTick   = 25 * time.Millisecond
@@ -50,8 +52,9 @@ func tuningFor(network bool) tuning {
 	}
 }
 
-// How many times less often hot files are looked at: after workingFor, and after nearbyFor.
-const (
-	nearbySlowdown = 8
-	restSlowdown   = 80
-)
+// restSlowdown is how many times less often hot files are looked at after nearbyFor.
+const restSlowdown = 80
+
+// nearbySlowdown is the same after workingFor. Waking up is most of what a small tree
+// costs, while beside the sweep of a large one it hardly counts.
+func nearbySlowdown(files int) time.Duration { return time.Duration(min(max(16_000/(files+1), 3), 16)) }
