@@ -91,7 +91,7 @@ func commitToChanges(p *project, files int) {
 	p.commitAll(p.tree)
 	loaded := must(projects.Load(p.root, p.config))
 	secrets := loaded.Secrets()
-	filter := gitwatch.Filter{Selects: loaded.Selection(p.root).Selects, Secret: secrets.IsSecretFile, MaxFileSize: loaded.Config.MaxFileSizeBytes}
+	filter := gitwatch.NewFilter(loaded.Selection(p.root), loaded.Config.MaxFileSizeBytes)
 	took := medians(9, func() time.Duration {
 		began := time.Now()
 		repo := must(gitwatch.Open(p.ctx, p.root))

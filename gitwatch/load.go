@@ -10,6 +10,7 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/selection"
 )
 
 // Filter chooses the files of a Diff.
@@ -19,6 +20,11 @@ type Filter struct {
 	// Secret names secret files, selected or not. A reason from Selects marks one too. It may be nil.
 	Secret      func(path string) bool
 	MaxFileSize int64
+}
+
+// NewFilter chooses the files that a project watches.
+func NewFilter(watched *selection.Selection, maxFileSize int64) Filter {
+	return Filter{Selects: watched.Selects, Secret: watched.IsSecret, MaxFileSize: maxFileSize}
 }
 
 // manyFiles is where a git process that inflates blobs beside us repays its start.

@@ -46,7 +46,7 @@ func Run(ctx context.Context, p *project.Project, opts Options, result *report.R
 	defer repo.Close()
 	r := &review{prefix: repo.Prefix, report: result}
 	selection := p.Selection(p.Root)
-	filter := gitwatch.Filter{Selects: selection.Selects, Secret: p.Secrets().IsSecretFile, MaxFileSize: p.Config.MaxFileSizeBytes}
+	filter := gitwatch.NewFilter(selection, p.Config.MaxFileSizeBytes)
 	if r.subject, err = readSubject(ctx, repo, opts, filter); err != nil {
 		return err
 	}

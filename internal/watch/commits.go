@@ -69,5 +69,5 @@ func (l *loop) takeCommit(ctx context.Context, entry hooks.Entry) error {
 }
 
 func (l *loop) commitFilter() gitwatch.Filter {
-	return gitwatch.Filter{Selects: l.selection.Selects, Secret: l.selection.IsSecret, MaxFileSize: l.project.Config.MaxFileSizeBytes}
+	return gitwatch.NewFilter(l.selection, l.project.Config.MaxFileSizeBytes)
 }
