@@ -3,7 +3,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X hypervigilant/cmd.version=$(VERSION)'
 GOBIN   ?= $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)
-TEST    := go test -timeout 45m
+# Go's test cache does not see a change to the command that the scenarios and the soak build.
+TEST    := go test -count 1 -timeout 45m
 
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
@@ -34,7 +35,7 @@ test-race: runtime
 
 # Needs LETTA_API_KEY and HYPERVIGILANT_TEST_AGENT_ID, and talks to Letta Cloud.
 test-live: runtime
-	$(TEST) -tags live -count 1 -run Live ./...
+	$(TEST) -tags live -run Live ./...
 
 SEED  ?= 1
 KILLS ?= 500

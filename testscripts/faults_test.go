@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"hypervigilant/internal/standin"
+
+	_ "modernc.org/sqlite" // the driver for damage
 )
 
 func init() {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	_ "hypervigilant/cmd" // so that a change to the program voids the cached result
 	"hypervigilant/internal/runtime"
 	"hypervigilant/internal/standin"
 )
