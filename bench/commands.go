@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // timings is a column of the table of commands.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"hypervigilant/internal/netdrive"
+	"hypervigilant/internal/testkit/netdrive"
 )
 
 // network saves on the far side of a real sshfs mount. Each watcher has a mount of its own, so none warms another's cache.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // server is the real App Server, on a stand-in model.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 type arguments = map[string]any

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/runtime"
 )
 
 const askServer = "Run doctor again; if it still fails, look at the server's log."

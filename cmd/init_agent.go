@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"hypervigilant/internal/backend"
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/project"
-	"hypervigilant/internal/runtime"
 )
 
 // settleAgent creates an agent, or lets a person pick one of the server's.

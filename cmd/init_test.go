@@ -9,13 +9,13 @@ import (
 	"slices"
 	"testing"
 
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/runtime"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
+	"hypervigilant/internal/testkit/uitest"
 	"hypervigilant/internal/ui"
-	"hypervigilant/internal/ui/uitest"
 )
 
 // atTerminal runs a command line on a pseudo-terminal, in a folder of its own.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"hypervigilant/internal/runtime"
+	"hypervigilant/internal/backend/runtime"
 )
 
 type runtimeCmd struct {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/git/gittest"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 // BenchmarkCommit sets a first read of a commit, with nothing open or cached,

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"hypervigilant/internal/change"
-	"hypervigilant/internal/git/gittest"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 var everything = Filter{Selects: func(string) (bool, string) { return true, "" }, MaxFileSize: 1 << 20}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/change"
-	"hypervigilant/internal/git/gittest"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 func TestSortTellsGitsChangesFromThePersons(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"hypervigilant/internal/git/gittest"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 func TestTreesCompareAsInGit(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/drive"
-	"hypervigilant/internal/netdrive"
+	"hypervigilant/internal/testkit/netdrive"
 )
 
 // A network drive cannot exchange files, and answers from a cache of their sizes.

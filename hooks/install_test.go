@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"hypervigilant/internal/config"
-	"hypervigilant/internal/git/gittest"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 // install makes the hooks start a program that does nothing, so that the queue stays.

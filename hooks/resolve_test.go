@@ -11,7 +11,7 @@ import (
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/git/gittest"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 // courier empties a queue as the worker does.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/drive"
-	"hypervigilant/internal/netdrive"
+	"hypervigilant/internal/testkit/netdrive"
 )
 
 // mounted is a project of which one folder, perhaps the root, is a real network drive.

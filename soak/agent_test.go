@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // Every line of every file is "line ID WORD", and no ID is written twice.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"hypervigilant/internal/standin"
 	"hypervigilant/internal/store"
+	"hypervigilant/internal/testkit/standin"
 )
 
 const (

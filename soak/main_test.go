@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 var (

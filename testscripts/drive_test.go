@@ -3,7 +3,7 @@ package testscripts
 import (
 	"time"
 
-	"hypervigilant/internal/netdrive"
+	"hypervigilant/internal/testkit/netdrive"
 )
 
 func init() { commands["mount"], commands["unmount"] = mount, unmount }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 func init() { commands["dump"] = dump }

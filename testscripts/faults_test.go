@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 
 	_ "modernc.org/sqlite" // the driver for damage
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"hypervigilant/internal/runtime"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/backend/runtime"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // suite is what all scripts share. They are kept apart by an agent each.

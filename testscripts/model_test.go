@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 func init() { commands["model"] = queueStep }

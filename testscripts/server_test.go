@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"hypervigilant/internal/runtime"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/backend/runtime"
+	"hypervigilant/internal/testkit/standin"
 )
 
 func init() {

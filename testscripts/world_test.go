@@ -11,9 +11,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"hypervigilant/internal/netdrive"
-	"hypervigilant/internal/runtime"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/backend/runtime"
+	"hypervigilant/internal/testkit/netdrive"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // patience is how long any wait may last, on a loaded machine.

@@ -14,8 +14,8 @@ import (
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/standin"
 	"hypervigilant/internal/store"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/ui"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"hypervigilant/demo/internal/demotest"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 func TestMain(m *testing.M) { demotest.Main(m, main) }

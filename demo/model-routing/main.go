@@ -12,7 +12,7 @@ import (
 	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/demo/internal/stage"
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/ui"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"hypervigilant/demo/internal/demotest"
 	"hypervigilant/internal/project"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 func TestMain(m *testing.M) { demotest.Main(m, main) }

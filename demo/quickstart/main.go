@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"hypervigilant/demo/internal/stage"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/ui"
 )
 

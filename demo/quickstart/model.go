@@ -7,7 +7,7 @@ import (
 	"hypervigilant/demo/internal/patch"
 	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/internal/finding"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // think has two rules. It corrects misspellings, and it reports a "Name: value" line that

@@ -10,7 +10,7 @@ import (
 	"hypervigilant/demo/internal/patch"
 	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/internal/finding"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 
 	"hypervigilant/demo/internal/patch"
 	"hypervigilant/demo/internal/pretend"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // shelves says where a line with a known label belongs, and how it looks there.

@@ -9,9 +9,9 @@ import (
 	"net/url"
 	"strings"
 
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/runtime"
 )
 
 var errClosed = fmt.Errorf("%w: the program is stopping", letta.ErrDisconnected)

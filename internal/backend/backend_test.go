@@ -8,10 +8,10 @@ import (
 	"sync"
 	"testing"
 
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/runtime"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 func TestSocketURL(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/tool"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/git/gittest"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 func TestFindLocatesAFolderInALinkedWorktree(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 func TestHistoryIsPaged(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/tool"
 )
 

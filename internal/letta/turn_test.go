@@ -12,7 +12,7 @@ import (
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/tool"
 )
 

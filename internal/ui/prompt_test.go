@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/ui/uitest"
+	"hypervigilant/internal/testkit/uitest"
 )
 
 const (

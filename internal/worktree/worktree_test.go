@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"hypervigilant/internal/config"
-	"hypervigilant/internal/git/gittest"
 	"hypervigilant/internal/store"
+	"hypervigilant/internal/testkit/gittest"
 )
 
 // pair is a person's checkout and the agent's worktree.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"hypervigilant/internal/runtime"
+	"hypervigilant/internal/backend/runtime"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"hypervigilant/demo/internal/patch"
 	"hypervigilant/internal/finding"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 )
 
 // Action is one tool call of a turn.

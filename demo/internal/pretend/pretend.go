@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"hypervigilant/demo/internal/patch"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/ui"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"hypervigilant/internal/backend"
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/runtime"
-	"hypervigilant/internal/standin"
+	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/ui"
 )
 

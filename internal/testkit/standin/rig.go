@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/letta"
-	"hypervigilant/internal/runtime"
 )
 
 // Connect makes store a local agent store whose only provider is m. A program that is given it as
