@@ -9,8 +9,8 @@ import (
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/display"
 	projects "hypervigilant/internal/project"
-	"hypervigilant/internal/ui"
 )
 
 // commits times the hook, the way from a commit to the model, and the reading of a commit.
@@ -106,5 +106,5 @@ func commitToChanges(p *project, files int) {
 		return time.Since(began)
 	}, p.timer(p.root, "git", "show"))
 	git := beside("git show", took[1])
-	row(p.bench, fmt.Sprintf("%s: a commit of %s to patches", p.name, ui.Count(files, "file")), took[0], git.times(2), git)
+	row(p.bench, fmt.Sprintf("%s: a commit of %s to patches", p.name, display.Count(files, "file")), took[0], git.times(2), git)
 }

@@ -3,10 +3,10 @@ package cmd
 import (
 	"slices"
 
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/ui"
 )
 
 type conversationsCmd struct {
@@ -79,7 +79,7 @@ func (c conversationsResetCmd) Run(app *App) error {
 		return nil
 	})
 	if err == nil {
-		app.Term.Printf("Reset %s. The next delivery starts afresh.\n", ui.Count(len(chosen), "conversation"))
+		app.Term.Printf("Reset %s. The next delivery starts afresh.\n", display.Count(len(chosen), "conversation"))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hypervigilant/internal/backend"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
@@ -93,7 +94,7 @@ func (d *doctor) examine(checks []check) error {
 	if failures == nil {
 		return nil
 	}
-	return &problem.Problem{Err: fmt.Errorf("%s failed", ui.Count(len(failures), "check")), Setup: slices.ContainsFunc(failures, problem.IsSetup)}
+	return &problem.Problem{Err: fmt.Errorf("%s failed", display.Count(len(failures), "check")), Setup: slices.ContainsFunc(failures, problem.IsSetup)}
 }
 
 // orCure gives err a cure unless it has a better one of its own.

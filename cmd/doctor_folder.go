@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 
 	"hypervigilant/hooks"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/ui"
 )
 
 func (d *doctor) checkConfiguration(arg projectArg) (found string, err error) {
@@ -79,7 +79,7 @@ func (d *doctor) checkDrive() (string, error) {
 		err = caution{problem.New("If there should be some, look at include and exclude, and at `hypervigilant status`.",
 			"no file is selected on this %s drive", kind)}
 	}
-	return kind + ", " + ui.Count(selected, "file") + " selected", orCure(err, "Check that the drive is mounted and the folder readable.")
+	return kind + ", " + display.Count(selected, "file") + " selected", orCure(err, "Check that the drive is mounted and the folder readable.")
 }
 
 func (d *doctor) checkState() (string, error) {

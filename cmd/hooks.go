@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hypervigilant/hooks"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/ui"
 )
@@ -108,12 +109,12 @@ func (c hooksUninstallCmd) Run(app *App) error {
 	case !installed:
 		app.Term.Printf("The hooks were not installed for this project.\n")
 	case others > 0:
-		app.Term.Printf("Uninstalled. The hooks stay, for %s in this repository.\n", ui.Count(others, "other project"))
+		app.Term.Printf("Uninstalled. The hooks stay, for %s in this repository.\n", display.Count(others, "other project"))
 	default:
 		app.Term.Printf("Uninstalled. The hooks are as they were; a line that you added by hand now does nothing.\n")
 	}
 	if n := hooks.Count(entries); n > 0 {
-		app.Term.Warnf("%s will not be reviewed", ui.Count(n, "queued commit"))
+		app.Term.Warnf("%s will not be reviewed", display.Count(n, "queued commit"))
 	}
 	return nil
 }
@@ -151,7 +152,7 @@ func (c hooksStatusCmd) printQueue(app *App, hooked *hooks.Project) error {
 	if err != nil {
 		return err
 	}
-	app.Term.Printf("Queued: %s\nWorker's log: %s\n", ui.Count(hooks.Count(entries), "commit"), hooked.Log())
+	app.Term.Printf("Queued: %s\nWorker's log: %s\n", display.Count(hooks.Count(entries), "commit"), hooked.Log())
 	p, err := c.load(app)
 	if err == nil {
 		err = hooked.CheckPin(p.Config)

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
-	"hypervigilant/internal/ui"
 	"hypervigilant/snapshot"
 )
 
@@ -166,7 +166,7 @@ func (c initCmd) write(app *App, root string) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	app.Term.Printf("%s selected by %s\n", ui.Count(selected, "file"), strings.Join(p.Config.Include.Patterns(), ", "))
+	app.Term.Printf("%s selected by %s\n", display.Count(selected, "file"), strings.Join(p.Config.Include.Patterns(), ", "))
 	return p, nil
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/ui"
 )
 
 func (c *initCmd) askConnection(app *App) (err error) {
@@ -53,7 +53,7 @@ func (c *initCmd) askGlobs(app *App, root string) error {
 	if files == 0 {
 		return nil
 	}
-	question := "This repository has " + ui.Count(files, "source file") + ". Watch " + strings.Join(globs, ", ") + " as well as Markdown and text?"
+	question := "This repository has " + display.Count(files, "source file") + ". Watch " + strings.Join(globs, ", ") + " as well as Markdown and text?"
 	yes, err := app.Term.Confirm(app.Ctx, question, true)
 	if yes {
 		c.Include = append(globs, config.Default().Include.Patterns()...)

@@ -8,6 +8,7 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/ui"
@@ -63,7 +64,7 @@ func (c promptsTestCmd) Run(app *App) error {
 			matched = append(matched, rule)
 		}
 	}
-	app.Term.Printf("%s (%s) matches %s.\n", path, c.Event, ui.Count(len(matched), "rule"))
+	app.Term.Printf("%s (%s) matches %s.\n", path, c.Event, display.Count(len(matched), "rule"))
 	for _, rule := range matched {
 		printRule(app.Term, p.Config, rule)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"hypervigilant/gitwatch"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/ui"
 	"hypervigilant/internal/watch"
@@ -75,13 +76,13 @@ func (p statusPrinter) setup(s *watch.Status) {
 	}
 	if w := s.Worktree; w != nil {
 		p.row("Worktree", w.Path+note(w.Missing, "deleted by hand"), fmt.Sprintf("%s: %s, %s", w.Branch,
-			ui.Count(len(w.Unmerged), "unmerged commit"), ui.Count(len(w.Uncommitted), "uncommitted file")))
+			display.Count(len(w.Unmerged), "unmerged commit"), display.Count(len(w.Uncommitted), "uncommitted file")))
 	}
 }
 
 func (p statusPrinter) files(s *watch.Status) {
 	f := s.Files
-	p.row("Selected", fmt.Sprintf("%s: %s, %s", ui.Count(f.Files(), "file"), tally(f.Text, "text"), tally(f.Binary, "binary")))
+	p.row("Selected", fmt.Sprintf("%s: %s, %s", display.Count(f.Files(), "file"), tally(f.Text, "text"), tally(f.Binary, "binary")))
 	var skipped []string
 	for _, skip := range f.Skipped {
 		skipped = append(skipped, skip.Path+": "+skip.Reason)
@@ -99,7 +100,7 @@ func (p statusPrinter) files(s *watch.Status) {
 }
 
 func (p statusPrinter) delivery(s *watch.Status) {
-	routes := []string{s.Routing + " routing, " + ui.Count(len(s.Routes), "conversation")}
+	routes := []string{s.Routing + " routing, " + display.Count(len(s.Routes), "conversation")}
 	for _, r := range s.Routes {
 		routes = append(routes, r.Route+": "+r.ID)
 	}
@@ -108,7 +109,7 @@ func (p statusPrinter) delivery(s *watch.Status) {
 	var waiting []string
 	for _, w := range s.Waiting {
 		what := strings.TrimSpace(string(w.Trigger) + " " + gitwatch.Short(w.Commit))
-		waiting = append(waiting, fmt.Sprintf("%s: %s, %s", w.Route, what, ui.Count(w.Files, "file"))+note(w.Reason != "", w.Reason))
+		waiting = append(waiting, fmt.Sprintf("%s: %s, %s", w.Route, what, display.Count(w.Files, "file"))+note(w.Reason != "", w.Reason))
 	}
 	p.row("Waiting", waiting...)
 	if s.WorkerLog != "" {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"hypervigilant/gitwatch"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/ui"
@@ -104,9 +105,9 @@ func printWorktree(app *App, status worktree.Status) {
 	if status.Missing {
 		app.Term.Printf("Its folder has been deleted; `hypervigilant worktree cleanup` forgets it.\n")
 	}
-	app.Term.Printf("%s\n", ui.Count(len(status.Unmerged), "unmerged commit"))
+	app.Term.Printf("%s\n", display.Count(len(status.Unmerged), "unmerged commit"))
 	printCommits(app, status.Unmerged)
-	app.Term.Printf("%s\n", ui.Count(len(status.Uncommitted), "uncommitted file"))
+	app.Term.Printf("%s\n", display.Count(len(status.Uncommitted), "uncommitted file"))
 	for _, path := range status.Uncommitted {
 		app.Term.Printf("  %s\n", path)
 	}
@@ -132,7 +133,7 @@ func (c worktreeDiffCmd) Run(app *App) error {
 		}
 		status, err := w.Status(app.Ctx)
 		if n := len(status.Uncommitted); n > 0 {
-			app.Term.Notef("Not shown: %s in %s", ui.Count(n, "uncommitted file"), w.Top)
+			app.Term.Notef("Not shown: %s in %s", display.Count(n, "uncommitted file"), w.Top)
 		}
 		return err
 	})
@@ -149,7 +150,7 @@ func (c worktreeMergeCmd) Run(app *App) error {
 		case len(merged) == 0:
 			app.Term.Printf("Nothing to merge: your checkout has all the work of %s.\n", w.Branch)
 		default:
-			app.Term.Printf("Merged %s from %s:\n", ui.Count(len(merged), "commit"), w.Branch)
+			app.Term.Printf("Merged %s from %s:\n", display.Count(len(merged), "commit"), w.Branch)
 			printCommits(app, merged)
 		}
 		return nil

@@ -9,6 +9,7 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
@@ -133,11 +134,8 @@ func pathList(changes []change.Change) string {
 }
 
 func quote(note string) string {
-	if len(note) > maxNoteBytes {
-		note = note[:maxNoteBytes] + " […]"
-	}
 	var quoted strings.Builder
-	for line := range strings.FieldsFuncSeq(strings.ToValidUTF8(note, "\uFFFD"), isLineBreak) {
+	for line := range strings.FieldsFuncSeq(display.Clip(strings.ToValidUTF8(note, "\uFFFD"), maxNoteBytes), isLineBreak) {
 		quoted.WriteString("> " + line + "\n")
 	}
 	return quoted.String()

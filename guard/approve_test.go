@@ -7,14 +7,14 @@ import (
 	"testing/fstest"
 
 	"hypervigilant/internal/config"
-	"hypervigilant/internal/ui"
+	"hypervigilant/internal/tool"
 )
 
 // answering puts a project under ask, and returns the questions that it asks.
-func (p *project) answering(answers ...ui.Answer) *[]string {
+func (p *project) answering(answers ...tool.Answer) *[]string {
 	var questions []string
 	p.check(SetPolicy(p.store, ""))
-	p.asker = person(func(question, patch string) ui.Answer {
+	p.asker = person(func(question, patch string) tool.Answer {
 		if questions = append(questions, question+"\n"+patch); len(questions) > len(answers) {
 			p.Fatalf("asked once too often: %s", question)
 		}
@@ -34,7 +34,7 @@ func (a agent) isOffered(want string) {
 	}
 }
 
-var yes, no, all = ui.Answer{Yes: true}, ui.Answer{}, ui.Answer{Yes: true, All: true}
+var yes, no, all = tool.Answer{Yes: true}, tool.Answer{}, tool.Answer{Yes: true, All: true}
 
 func TestReadOnlyTurnsOfferAndRunNoWrite(t *testing.T) {
 	p := newProject(t, files{"a.md": "x"})
@@ -76,7 +76,7 @@ func TestNoTerminalIsSaidOnce(t *testing.T) {
 func TestTheFourAnswers(t *testing.T) {
 	p := newProject(t, files{"a.md": "1\n"})
 	p.cfg.Tools.Ask = []string{"TaskList"}
-	questions := p.answering(no, ui.Answer{Reason: "keep it"}, yes, all, no, no)
+	questions := p.answering(no, tool.Answer{Reason: "keep it"}, yes, all, no, no)
 	a := p.agent()
 	a.isRefused("declined", "Edit", edit("a.md", "1", "2"))
 	a.isRefused("keep it", "Edit", edit("a.md", "1", "2"))
@@ -129,7 +129,7 @@ func TestAnApprovalCoversTheDiffThatWasShown(t *testing.T) {
 	} {
 		p := newProject(t, files{"a.md": "teh\n"})
 		p.check(SetPolicy(p.store, Ask))
-		p.asker = person(func(string, string) ui.Answer {
+		p.asker = person(func(string, string) tool.Answer {
 			p.save("a.md", test.saved)
 			return yes
 		})

@@ -21,7 +21,6 @@ import (
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/tool"
-	"hypervigilant/internal/ui"
 )
 
 var token = "ghp_" + strings.Repeat("Zq7", 12)
@@ -221,9 +220,9 @@ func edit(name, from, to string) args {
 func write(name, content string) args { return args{"file_path": name, "content": content} }
 
 // person answers questions.
-type person func(question, patch string) ui.Answer
+type person func(question, patch string) tool.Answer
 
-func (p person) Ask(_ context.Context, question, patch string) (ui.Answer, error) {
+func (p person) Ask(_ context.Context, question, patch string) (tool.Answer, error) {
 	return p(question, patch), nil
 }
 

@@ -14,9 +14,9 @@ import (
 	"sync/atomic"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/tool"
-	"hypervigilant/internal/ui"
 )
 
 const (
@@ -87,7 +87,7 @@ func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
 		return tool.Result{Text: text}, nil
 	}
 	if n := s.skipped.Load(); n > 0 {
-		text += fmt.Sprintf("\n[Not searched, because unreadable or over %d MiB: %s.]", maxFile>>20, ui.Count(int(n), "file"))
+		text += fmt.Sprintf("\n[Not searched, because unreadable or over %d MiB: %s.]", maxFile>>20, display.Count(int(n), "file"))
 	}
 	return tool.Result{Text: text}, ctx.Err()
 }

@@ -16,12 +16,12 @@ import (
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/ui"
+	"hypervigilant/internal/tool"
 )
 
 // Asker puts a question to the person and waits for the answer.
 type Asker interface {
-	Ask(ctx context.Context, question, patch string) (ui.Answer, error)
+	Ask(ctx context.Context, question, patch string) (tool.Answer, error)
 }
 
 // Options describes the folder that a Guard protects.

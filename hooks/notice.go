@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/ui"
 )
 
 // Notice is the line that the hook prints after a commit, or "".
@@ -18,7 +18,7 @@ func (p *Project) Notice() string {
 
 // SetNotice changes that line. It does nothing unless the hooks are installed.
 func (p *Project) SetNotice(text string) error {
-	text = strings.TrimSpace(ui.Escape(text))
+	text = strings.TrimSpace(display.Escape(text))
 	if text == p.Notice() || !p.Installed() {
 		return nil
 	}

@@ -22,7 +22,7 @@ func pinned(cfg *config.Config) map[string]string {
 		"respect_gitignore": fmt.Sprint(cfg.RespectGitignore),
 		"[connection]":      fmt.Sprintf("%#v", cfg.Connection),
 		"[secrets]":         fmt.Sprintf("%q", cfg.Secrets.Allow.Patterns()),
-		"[tools]":           fmt.Sprintf("%q", cfg.Tools),
+		"[tools]":           fmt.Sprintf("{%q %q}", cfg.Tools.AutoAllow, cfg.Tools.Ask),
 		"[limits]":          fmt.Sprintf("%+v", cfg.Limits),
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"unicode/utf8"
 
 	"hypervigilant/demo/internal/patch"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/ui"
 )
 
 const (
@@ -67,9 +67,9 @@ func (p *page) hear(e event.Event) {
 	p.document.markRevised(added)
 	switch {
 	case len(added) > 0:
-		p.activity.note("revised", "The agent wrote "+ui.Count(len(added), "line")+".")
+		p.activity.note("revised", "The agent wrote "+display.Count(len(added), "line")+".")
 	case len(removed) > 0:
-		p.activity.note("revised", "The agent cut "+ui.Count(len(removed), "line")+".")
+		p.activity.note("revised", "The agent cut "+display.Count(len(removed), "line")+".")
 	}
 }
 

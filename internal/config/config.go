@@ -100,10 +100,11 @@ type Polling struct {
 
 // Limits bound what the agent may spend.
 type Limits struct {
-	TurnsPerHour int    `key:"turns_per_hour" min:"1"`
-	TokensPerDay int64  `key:"tokens_per_day"` // 0 is no limit
-	StepsPerTurn int    `key:"steps_per_turn" min:"1"`
-	TurnTimeout  Millis `key:"turn_timeout_ms" min:"1"`
+	TurnsPerHour  int    `key:"turns_per_hour" min:"1"`
+	TokensPerDay  int64  `key:"tokens_per_day"` // 0 is no limit
+	StepsPerTurn  int    `key:"steps_per_turn" min:"1"`
+	ParallelTurns int    `key:"parallel_turns"` // 0 leaves it to the kind of model
+	TurnTimeout   Millis `key:"turn_timeout_ms" min:"1"`
 }
 
 // Secrets holds the exceptions to the secret rules.
@@ -115,6 +116,7 @@ type Secrets struct {
 type Tools struct {
 	AutoAllow []string `key:"auto_allow" blank:"true"`
 	Ask       []string `key:"ask" blank:"true"`
+	Open      glob.Set `key:"open" blank:"true"` // excluded files that tools may use all the same
 }
 
 // Worktree puts the agent's work on a branch of its own.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
@@ -99,11 +100,7 @@ func (b *Book) update(edit func(all []store.Finding) (changed []store.Finding, e
 
 // clean masks before it cuts, as half a secret has no shape.
 func (b *Book) clean(text string) string {
-	text = strings.TrimSpace(b.secrets.Mask("", text))
-	if len(text) > maxMessageBytes {
-		text = text[:maxMessageBytes] + " […]"
-	}
-	return strings.ToValidUTF8(text, "")
+	return display.Clip(strings.ToValidUTF8(strings.TrimSpace(b.secrets.Mask("", text)), ""), maxMessageBytes)
 }
 
 func indexOf(all []store.Finding, id string) int {

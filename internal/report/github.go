@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/finding"
-	"hypervigilant/internal/ui"
 )
 
 var (
@@ -34,6 +34,6 @@ func (r *Report) annotations() string {
 	return out.String()
 }
 
-func data(text string) string { return dataEscaper.Replace(ui.EscapeText(Defuse(text))) }
+func data(text string) string { return dataEscaper.Replace(display.EscapeText(Defuse(text))) }
 
 func property(text string) string { return propertyEscaper.Replace(data(text)) }

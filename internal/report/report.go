@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/problem"
@@ -99,9 +100,9 @@ func (r *Report) document() Report {
 
 // verdict is the outcome in our own words.
 func (r *Report) verdict() string {
-	scope := ui.Count(len(r.Files), "file") + " reviewed"
+	scope := display.Count(len(r.Files), "file") + " reviewed"
 	if len(r.Files) == 0 {
-		scope = ui.Count(r.Changed, "file") + " changed, none selected"
+		scope = display.Count(r.Changed, "file") + " changed, none selected"
 	}
 	switch r.Outcome {
 	case Clean:
@@ -109,7 +110,7 @@ func (r *Report) verdict() string {
 	case Empty:
 		return "Nothing to review: " + scope + "."
 	case Findings:
-		return fmt.Sprintf("%s open (%s): %s.", ui.Count(len(r.Findings), "finding"), r.tally(), scope)
+		return fmt.Sprintf("%s open (%s): %s.", display.Count(len(r.Findings), "finding"), r.tally(), scope)
 	case Failed:
 	}
 	return "The review failed."
@@ -130,7 +131,7 @@ func (r *Report) tally() string {
 	var parts []string
 	for _, severity := range []string{finding.Error, finding.Warning, finding.Note} {
 		if n := counts[severity]; n > 0 {
-			parts = append(parts, ui.Count(n, severity))
+			parts = append(parts, display.Count(n, severity))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -9,6 +9,7 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/report"
 )
@@ -71,11 +72,7 @@ func (r *review) readLines(name string) ([]string, error) {
 
 func excerpt(lines []string, line int) (shown []report.Line) {
 	for n := max(1, line-excerptContext); n <= min(len(lines), line+excerptContext); n++ {
-		text := lines[n-1]
-		if len(text) > excerptWidth {
-			text = strings.ToValidUTF8(text[:excerptWidth], "") + " […]"
-		}
-		shown = append(shown, report.Line{Number: n, Text: text})
+		shown = append(shown, report.Line{Number: n, Text: display.Clip(lines[n-1], excerptWidth)})
 	}
 	return shown
 }

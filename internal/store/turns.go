@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 )
 
@@ -71,10 +72,7 @@ func (tx *Tx) StartTurn(t *Turn) (err error) {
 
 // FinishTurn records what came of a turn.
 func (tx *Tx) FinishTurn(t *Turn) error {
-	reply := t.Reply
-	if len(reply) > maxReplyBytes {
-		reply = strings.ToValidUTF8(reply[:maxReplyBytes], "") + " […]"
-	}
+	reply := display.Clip(t.Reply, maxReplyBytes)
 	err := tx.run(`UPDATE turns SET outcome = ?1, problem = ?2, reply = ?3, edits = ?4, findings = ?5,
 		size = octet_length(files) + octet_length(?2 || ?3 || ?4 || ?5), prompt_tokens = ?6, completion_tokens = ?7, total_tokens = ?8 WHERE id = ?9`,
 		t.Outcome, t.Problem, reply, jsonList(t.Edits), jsonList(t.Findings), t.Usage.Prompt, t.Usage.Completion, t.Usage.Total, t.ID)

@@ -54,3 +54,10 @@ type Box interface {
 	// Run executes a call, whether or not Approve was asked.
 	Run(ctx context.Context, call Call) Result
 }
+
+// Answer is a person's decision on one call.
+type Answer struct {
+	Yes    bool
+	All    bool   // and yes to the rest of this turn
+	Reason string // why not, for the agent
+}

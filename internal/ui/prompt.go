@@ -5,18 +5,13 @@ import (
 	"context"
 	"strconv"
 	"strings"
-)
 
-// Answer is a person's decision on one request.
-type Answer struct {
-	Yes    bool
-	All    bool   // and yes to the rest of this turn
-	Reason string // why not, for the agent
-}
+	"hypervigilant/internal/tool"
+)
 
 // Ask shows a request and its patch, and waits for a decision. Only what is
 // typed after the patch is on the screen counts, and Enter alone decides nothing.
-func (t *Terminal) Ask(ctx context.Context, question, patch string) (answer Answer, err error) {
+func (t *Terminal) Ask(ctx context.Context, question, patch string) (answer tool.Answer, err error) {
 	err = t.converse(ctx, func() error {
 		t.say(t.err.patch(patch) + t.err.sprintf("%s\n", Bold(question)))
 		t.mu.Lock()
@@ -40,17 +35,17 @@ func (t *Terminal) Ask(ctx context.Context, question, patch string) (answer Answ
 
 // parseAnswer also takes a reason on the same line, as in "no, keep the title".
 // Words after a yes may be a condition that nobody would pass on, so they are no answer.
-func parseAnswer(line string) (Answer, bool) {
+func parseAnswer(line string) (tool.Answer, bool) {
 	word, rest, _ := strings.Cut(line, " ")
 	switch strings.ToLower(strings.TrimRight(word, ",:.")) {
 	case "y", "yes":
-		return Answer{Yes: rest == ""}, rest == ""
+		return tool.Answer{Yes: rest == ""}, rest == ""
 	case "a", "all":
-		return Answer{Yes: rest == "", All: rest == ""}, rest == ""
+		return tool.Answer{Yes: rest == "", All: rest == ""}, rest == ""
 	case "n", "no", "r", "reason":
-		return Answer{Reason: strings.TrimSpace(rest)}, true
+		return tool.Answer{Reason: strings.TrimSpace(rest)}, true
 	}
-	return Answer{}, false
+	return tool.Answer{}, false
 }
 
 // Confirm asks for yes or no; Enter gives the preset.

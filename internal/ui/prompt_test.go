@@ -10,6 +10,7 @@ import (
 
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/testkit/uitest"
+	"hypervigilant/internal/tool"
 )
 
 const (
@@ -40,8 +41,8 @@ func start[T any](question func() (T, error)) func() (T, error) {
 	}
 }
 
-func ask(ctx context.Context, term *Terminal) func() (Answer, error) {
-	return start(func() (Answer, error) { return term.Ask(ctx, "Write x?", patch) })
+func ask(ctx context.Context, term *Terminal) func() (tool.Answer, error) {
+	return start(func() (tool.Answer, error) { return term.Ask(ctx, "Write x?", patch) })
 }
 
 func wantAnswer[T comparable](t *testing.T, wait func() (T, error), want T) {
@@ -53,7 +54,7 @@ func wantAnswer[T comparable](t *testing.T, wait func() (T, error), want T) {
 
 func TestAsk(t *testing.T) {
 	term, screen := onScreen(t, "")
-	for keys, want := range map[string]Answer{
+	for keys, want := range map[string]tool.Answer{
 		"y":                          {Yes: true},
 		"ALL":                        {Yes: true, All: true},
 		"n":                          {},
@@ -83,12 +84,12 @@ func TestWhatWasTypedAheadDoesNotApprove(t *testing.T) {
 	wait := ask(t.Context(), term)
 	screen.Answer(choices, "")
 	screen.Answer(choices, "n\ny")
-	wantAnswer(t, wait, Answer{})
+	wantAnswer(t, wait, tool.Answer{})
 
 	screen.Expect("y\r\n")
 	wait = ask(t.Context(), term)
 	screen.Answer(choices, "n")
-	wantAnswer(t, wait, Answer{})
+	wantAnswer(t, wait, tool.Answer{})
 }
 
 func TestALateYesToACancelledQuestionDoesNotApproveTheNext(t *testing.T) {
@@ -104,7 +105,7 @@ func TestALateYesToACancelledQuestionDoesNotApproveTheNext(t *testing.T) {
 	screen.Expect("y\r\n")
 	wait = ask(t.Context(), term)
 	screen.Answer(choices, "n")
-	wantAnswer(t, wait, Answer{})
+	wantAnswer(t, wait, tool.Answer{})
 }
 
 func TestEventsWaitForTheAnswerWithoutBlocking(t *testing.T) {
@@ -113,7 +114,7 @@ func TestEventsWaitForTheAnswerWithoutBlocking(t *testing.T) {
 	screen.Expect(choices)
 	term.Events(false)(event.Event{Kind: event.Info, Text: "meanwhile"})
 	screen.Type("y\n")
-	wantAnswer(t, wait, Answer{Yes: true})
+	wantAnswer(t, wait, tool.Answer{Yes: true})
 	screen.Expect("meanwhile")
 	if shown := screen.String(); !strings.Contains(shown, choices+"y\r\nmeanwhile") || strings.Contains(shown, "\x1b") {
 		t.Errorf("got %q", shown)

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 
+	"hypervigilant/internal/display"
+
 	"github.com/fatih/color"
 )
 
@@ -46,14 +48,6 @@ func Severity(name string) Styled {
 	return Cyan(name + ":")
 }
 
-// Count is "1 file" or "2 files", for a noun whose plural adds an s.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // indent sets off the later lines of a message, so that none can pose as a message of its own.
 func indent(text string) Text {
 	return Text(strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    "))
@@ -92,9 +86,9 @@ func (a argument) render(format string) string {
 		paint.EnableColor()
 		return paint.Sprint(text)
 	case Text:
-		return EscapeText(fmt.Sprintf(format, v))
+		return display.EscapeText(fmt.Sprintf(format, v))
 	}
-	return Escape(fmt.Sprintf(format, a.value))
+	return display.Escape(fmt.Sprintf(format, a.value))
 }
 
 func (s *stream) patch(patch string) string {

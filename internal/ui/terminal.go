@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/problem"
 )
 
@@ -99,7 +100,7 @@ func (t *Terminal) printJSON(v any, indent string) error {
 	if err := encoder.Encode(v); err != nil {
 		return err
 	}
-	t.print(t.out, escapeJSON(text.String()))
+	t.print(t.out, display.EscapeJSON(text.String()))
 	return nil
 }
 
@@ -173,7 +174,7 @@ func (t *Terminal) streamReply(piece string) {
 		ready = strings.LastIndexByte(t.reply, '\n') + 1
 	}
 	if ready > 0 {
-		t.write(t.out, EscapeText(t.reply[:ready]))
+		t.write(t.out, display.EscapeText(t.reply[:ready]))
 		t.midLine, t.reply = t.reply[ready-1] != '\n', t.reply[ready:]
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 )
@@ -44,10 +45,10 @@ func TestPrintfEscapesEveryKindOfArgument(t *testing.T) {
 func TestEscapeLeavesNoControlAndNoHarmlessTextChanged(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes"))
-		if !isSafe(EscapeText(text)) || !isSafe(Escape(text)) || strings.Contains(Escape(text), "\n") {
+		if !isSafe(display.EscapeText(text)) || !isSafe(display.Escape(text)) || strings.Contains(display.Escape(text), "\n") {
 			t.Fatal("a control character is left")
 		}
-		if isSafe(text) && EscapeText(text) != text {
+		if isSafe(text) && display.EscapeText(text) != text {
 			t.Fatal("harmless text was changed")
 		}
 	})

@@ -9,11 +9,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"hypervigilant/deliver"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/ui"
 )
 
 // Scan sends every selected file as an addition.
@@ -49,8 +49,8 @@ func Scan(ctx context.Context, p *project.Project, opts Options) error {
 func (l *loop) checkBudgets() error {
 	const cure = "Narrow include, add to exclude, or raise %s in the configuration."
 	cfg, summary := l.project.Config, l.tree.Summary()
-	l.say(event.Info, fmt.Sprintf("Scan: %s, %s of text, about %s.", ui.Count(summary.Files(), "file"),
-		humanize.Bytes(uint64(summary.Text.Bytes)), ui.Count(int(deliver.Tokens(summary.Text.Bytes)), "token")))
+	l.say(event.Info, fmt.Sprintf("Scan: %s, %s of text, about %s.", display.Count(summary.Files(), "file"),
+		humanize.Bytes(uint64(summary.Text.Bytes)), display.Count(int(deliver.Tokens(summary.Text.Bytes)), "token")))
 	switch {
 	case summary.Files() > cfg.MaxScanFiles:
 		return problem.New(fmt.Sprintf(cure, "max_scan_files"), "the scan is blocked: %d files are more than max_scan_files (%d)",

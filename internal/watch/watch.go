@@ -11,11 +11,11 @@ import (
 	"hypervigilant/deliver"
 	"hypervigilant/gitwatch"
 	"hypervigilant/hooks"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/ui"
 )
 
 const (
@@ -58,7 +58,7 @@ func Once(ctx context.Context, p *project.Project, opts Options) error {
 		if l.tree.Fresh() && l.DryRun {
 			l.say(event.Info, "Nothing would be sent: a first run only records the files. `scan --dry-run` shows them as a message.")
 		} else if l.tree.Fresh() {
-			l.say(event.Info, fmt.Sprintf("Recorded %s; the next run delivers what changes.", ui.Count(l.tree.Summary().Files(), "file")))
+			l.say(event.Info, fmt.Sprintf("Recorded %s; the next run delivers what changes.", display.Count(l.tree.Summary().Files(), "file")))
 		}
 		bound, err := l.store.Agent()
 		if err != nil {
@@ -177,7 +177,7 @@ func (l *loop) announceWatch() {
 		l.say(event.Info, "Left out because git ignores them: "+gitwatch.Summarize(summary.Ignored))
 	}
 	if len(summary.Skipped) > 0 {
-		l.say(event.Info, fmt.Sprintf("Skipping %s; `hypervigilant status` says why.", ui.Count(len(summary.Skipped), "path")))
+		l.say(event.Info, fmt.Sprintf("Skipping %s; `hypervigilant status` says why.", display.Count(len(summary.Skipped), "path")))
 	}
-	l.say(event.Watching, fmt.Sprintf("Watching %s in %s", ui.Count(summary.Files(), "file"), l.root))
+	l.say(event.Watching, fmt.Sprintf("Watching %s in %s", display.Count(summary.Files(), "file"), l.root))
 }

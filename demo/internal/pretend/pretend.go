@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"hypervigilant/demo/internal/patch"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/testkit/standin"
-	"hypervigilant/internal/ui"
 )
 
 // Summary says what a message's patch does.
 func Summary(message string) string {
 	added, removed := patch.Lines(message)
 	if len(removed) == 0 {
-		return fmt.Sprintf("I read %s.", ui.Count(len(added), "new line"))
+		return fmt.Sprintf("I read %s.", display.Count(len(added), "new line"))
 	}
-	return fmt.Sprintf("I read %s in place of %d.", ui.Count(len(added), "new line"), len(removed))
+	return fmt.Sprintf("I read %s in place of %d.", display.Count(len(added), "new line"), len(removed))
 }
 
 // Say is a labelled reply.

@@ -1,4 +1,4 @@
-package ui
+package display
 
 import (
 	"fmt"
@@ -43,8 +43,8 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || '\u2028' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
 }
 
-// escapeJSON spells out the controls that encoding/json lets through. The value stays the same.
-func escapeJSON(text string) string {
+// EscapeJSON spells out the controls that encoding/json lets through. The value stays the same.
+func EscapeJSON(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
 		if r != '\n' && isControl(r) {

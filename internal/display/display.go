@@ -1,0 +1,23 @@
+// Package display shapes text for a reader: it counts, shortens, and spells out what a terminal would obey.
+package display
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Count is "1 file" or "2 files", for a noun whose plural adds an s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Clip cuts text that is longer than maxBytes, between two characters, and marks the cut.
+func Clip(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes], "") + " […]"
+}
