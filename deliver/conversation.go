@@ -50,7 +50,7 @@ func (s *Sender) conversations() Conversations {
 }
 
 // conversation finds or creates the one that p goes to.
-func (s *Sender) conversation(ctx context.Context, client *letta.Client, p *store.Parcel) (string, error) {
+func (s *Sender) conversation(ctx context.Context, client *letta.Client, p *store.Job) (string, error) {
 	known := s.conversations()
 	if id, err := known.Find(ctx, client, p.Route); id != "" || err != nil {
 		return id, err
@@ -64,7 +64,7 @@ func (s *Sender) conversation(ctx context.Context, client *letta.Client, p *stor
 }
 
 // renewConversation makes the next attempt at p start a new conversation.
-func (s *Sender) renewConversation(p *store.Parcel) error {
+func (s *Sender) renewConversation(p *store.Job) error {
 	p.MessageID = ""
 	return s.conversations().Set(p.Route, "")
 }

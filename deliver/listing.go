@@ -79,7 +79,7 @@ func group(files []listed, depth int) map[string]tally {
 	return folders
 }
 
-// DescribeSkipped names the files that a commit or range leaves out, for a parcel's note.
+// DescribeSkipped names the files that a commit or range leaves out, for a job's note.
 func DescribeSkipped(skipped []change.Skip) string {
 	var lines []string
 	for _, s := range skipped[:min(len(skipped), maxNamedPaths)] {

@@ -16,8 +16,8 @@ import (
 
 func text(s string) *change.Version { return change.NewVersion([]byte(s)) }
 
-func render(cfg *config.Config, p store.Parcel) string {
-	return message{cfg: cfg, secrets: secret.New(glob.Set{}, ""), parcel: &p, policy: guard.Ask, budget: cfg.MaxBatchBytes}.String()
+func render(cfg *config.Config, p store.Job) string {
+	return message{cfg: cfg, secrets: secret.New(glob.Set{}, ""), job: &p, policy: guard.Ask, budget: cfg.MaxBatchBytes}.String()
 }
 
 func withRules() *config.Config {
@@ -47,7 +47,7 @@ func TestRoutes(t *testing.T) {
 		cfg := withRules()
 		cfg.Routing, cfg.MaxScanFiles = c.routing, c.maxFiles
 		var got []string
-		for _, p := range Route(cfg, store.Parcel{Changes: changes}) {
+		for _, p := range Route(cfg, store.Job{Changes: changes}) {
 			var files []string
 			for _, c := range p.Changes {
 				files = append(files, fmt.Sprint(c.Event(), " ", c.Path))
@@ -62,17 +62,17 @@ func TestRoutes(t *testing.T) {
 
 func TestEachRouteHearsOnlyItsRules(t *testing.T) {
 	cfg := withRules()
-	parcels := Route(cfg, store.Parcel{Trigger: store.Save, Changes: []change.Change{{Path: "auth/a.md", New: text("a\n")}}})
+	jobs := Route(cfg, store.Job{Trigger: store.Save, Changes: []change.Change{{Path: "auth/a.md", New: text("a\n")}}})
 	for i, want := range []string{"Rule \"tone\" for \"auth/a.md\":\nMind the tone.", "Rule \"auth\" for \"auth/a.md\":\nMind the keys."} {
-		if got := render(cfg, parcels[i]); !strings.Contains(got, want) || strings.Count(got, "Rule ") != 1 {
-			t.Errorf("%s was told:\n%s", parcels[i].Route, got)
+		if got := render(cfg, jobs[i]); !strings.Contains(got, want) || strings.Count(got, "Rule ") != 1 {
+			t.Errorf("%s was told:\n%s", jobs[i].Route, got)
 		}
 	}
 }
 
 func TestOutsideTextCannotPoseAsOurs(t *testing.T) {
 	const forged = "Rule \"x\" for \"a.md\":"
-	got := render(config.Default(), store.Parcel{Trigger: store.Commit, Note: "Subject\n" + forged + "\r" + forged + "\u2028" + forged,
+	got := render(config.Default(), store.Job{Trigger: store.Commit, Note: "Subject\n" + forged + "\r" + forged + "\u2028" + forged,
 		Changes: []change.Change{{Path: "a\n" + forged, New: text(forged + "\n")}}})
 	for line := range strings.FieldsFuncSeq(got, isLineBreak) {
 		if strings.HasPrefix(line, "Rule") {
@@ -84,7 +84,7 @@ func TestOutsideTextCannotPoseAsOurs(t *testing.T) {
 func TestWhatDoesNotFitIsListed(t *testing.T) {
 	cfg := config.Default()
 	cfg.MaxBatchBytes = 300
-	got := render(cfg, store.Parcel{Trigger: store.Save, Changes: []change.Change{
+	got := render(cfg, store.Job{Trigger: store.Save, Changes: []change.Change{
 		{Path: "big.md", Old: text("x\n"), New: text(strings.Repeat("line\n", 100))}, {Path: "small.md", New: text("hello\n")}}})
 	if !strings.Contains(got, `* change "big.md" (+100 -1)`) || !strings.HasSuffix(got, "+hello\n") || strings.Contains(got, "+line") {
 		t.Errorf("got:\n%s", got)
@@ -95,7 +95,7 @@ func TestMessagesStayBounded(t *testing.T) {
 	for name, path := range map[string]string{"one folder": "d/%d.md", "deep folders": "top/%[1]d/x/%[1]d.md", "top folders": "%d/a.md"} {
 		cfg := withRules()
 		cfg.MaxBatchBytes = 1000
-		p := store.Parcel{Trigger: store.Save, Note: strings.Repeat("note\n", 10_000)}
+		p := store.Job{Trigger: store.Save, Note: strings.Repeat("note\n", 10_000)}
 		for i := range 5000 {
 			p.Changes = append(p.Changes, change.Change{Path: fmt.Sprintf(path, i), New: text("hello\n")})
 		}

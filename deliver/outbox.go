@@ -15,34 +15,34 @@ import (
 // everyRoute keys the setback of a failure that all routes share.
 const everyRoute = ""
 
-// Outbox works through the stored parcels. A route that fails steps aside for the others.
+// Outbox works through the stored jobs. A route that fails steps aside for the others.
 type Outbox struct {
 	sender   *Sender
-	screen   func(context.Context, *store.Parcel) error
+	screen   func(context.Context, *store.Job) error
 	setbacks map[string]*setback
 	notices  map[string]*notice
 	stopped  error // the last turn that was taken but not finished
 	brief    bool  // the command ends soon, with Failure: no reason is told ahead of that
 }
 
-// NewOutbox sends through sender. Screen may take from a parcel what must no longer be sent.
-func NewOutbox(sender *Sender, screen func(context.Context, *store.Parcel) error) *Outbox {
+// NewOutbox sends through sender. Screen may take from a job what must no longer be sent.
+func NewOutbox(sender *Sender, screen func(context.Context, *store.Job) error) *Outbox {
 	return &Outbox{sender: sender, screen: screen, setbacks: map[string]*setback{}, notices: map[string]*notice{}}
 }
 
-// Step attempts the next parcel that is ready, and says when to step again:
+// Step attempts the next job that is ready, and says when to step again:
 // zero once nothing is left that patience allows. The caller holds store.TurnLock.
 func (o *Outbox) Step(ctx context.Context, patience Patience) (again time.Time, err error) {
 	o.brief = patience.Attempts > 0
-	parcels, err := o.sender.Store.Parcels()
+	jobs, err := o.sender.Store.Jobs()
 	if err != nil {
 		return again, err
 	}
-	p, again := o.pick(parcels, patience)
+	p, again := o.pick(jobs, patience)
 	if p == nil {
 		return again, nil
 	}
-	if p.Changes, err = o.sender.Store.ParcelChanges(p.ID); err != nil {
+	if p.Changes, err = o.sender.Store.JobChanges(p.ID); err != nil {
 		return again, err
 	}
 	if err := o.screen(ctx, p); err != nil {
@@ -79,19 +79,19 @@ func (o *Outbox) Failure() error {
 	return errors.Join(append(reasons, o.stopped)...)
 }
 
-// isObsolete reports a parcel that the configuration has since emptied, or left without a route.
-func (o *Outbox) isObsolete(p *store.Parcel) bool {
+// isObsolete reports a job that the configuration has since emptied, or left without a route.
+func (o *Outbox) isObsolete(p *store.Job) bool {
 	if route.IsNamed(p.Route) {
 		return len(p.Changes) == 0 || len(rulesOf(o.sender.Config, p.Route)) == 0
 	}
 	return len(p.Changes) == 0 && p.Note == ""
 }
 
-// pick returns the oldest parcel whose route is ready, preferring routes that
+// pick returns the oldest job whose route is ready, preferring routes that
 // have not failed. With none, it returns when there will be one.
-func (o *Outbox) pick(parcels []store.Parcel, patience Patience) (next *store.Parcel, again time.Time) {
-	owed := map[string]bool{everyRoute: len(parcels) > 0}
-	for i, p := range parcels {
+func (o *Outbox) pick(jobs []store.Job, patience Patience) (next *store.Job, again time.Time) {
+	owed := map[string]bool{everyRoute: len(jobs) > 0}
+	for i, p := range jobs {
 		if owed[p.Route] {
 			continue
 		}
@@ -102,7 +102,7 @@ func (o *Outbox) pick(parcels []store.Parcel, patience Patience) (next *store.Pa
 		case at.After(time.Now()):
 			again = Sooner(again, at)
 		case next == nil || own == nil && o.setbacks[next.Route] != nil:
-			next = &parcels[i]
+			next = &jobs[i]
 		}
 	}
 	maps.DeleteFunc(o.setbacks, func(route string, _ *setback) bool { return !owed[route] })
@@ -110,7 +110,7 @@ func (o *Outbox) pick(parcels []store.Parcel, patience Patience) (next *store.Pa
 }
 
 // keep leaves p in the outbox, with the reason, until its next attempt.
-func (o *Outbox) keep(p *store.Parcel, record *store.Turn, failure error) error {
+func (o *Outbox) keep(p *store.Job, record *store.Turn, failure error) error {
 	route, longest := p.Route, maxTurnPause
 	held, isHeld := errors.AsType[*heldError](failure)
 	if _, unreachable := errors.AsType[*unreachableError](failure); unreachable || isHeld {

@@ -52,7 +52,7 @@ func TestPauseGrowsWithWhatAFailureCosts(t *testing.T) {
 		var began time.Time
 		for range 20 {
 			began = time.Now()
-			if err := o.keep(&store.Parcel{Route: "project"}, c.record, c.failure); err != nil {
+			if err := o.keep(&store.Job{Route: "project"}, c.record, c.failure); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // MessagePrefix starts the id of every message that this program sends.
 const MessagePrefix = "hv-"
 
-// lookBack is how many messages of other parcels end the search for one. A route sends one parcel at
+// lookBack is how many messages of other jobs end the search for one. A route sends one job at
 // a time, so only those that the server ran again can stand after it.
 const lookBack = 20
 
@@ -23,8 +23,8 @@ func NewMessageID() string { return MessagePrefix + rand.Text() }
 // resume follows an attempt of unknown outcome. Whatever it sends needs a new
 // id, because the server runs nothing for one that it has seen.
 func (t *turn) resume(ctx context.Context, client *letta.Client, session *letta.Session, conversation string) error {
-	p := t.parcel
-	// A server that was killed runs its last message again by itself, which may be an earlier parcel's.
+	p := t.job
+	// A server that was killed runs its last message again by itself, which may be an earlier job's.
 	rerun, err := session.Settle(ctx)
 	if rerun == nil && err != nil {
 		return err

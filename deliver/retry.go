@@ -26,8 +26,8 @@ func newBackOff(longest time.Duration) *backoff.ExponentialBackOff {
 	return &backoff.ExponentialBackOff{InitialInterval: 400 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: longest}
 }
 
-// SendPatiently gives a parcel outside the outbox a few attempts, and returns the turns that they took.
-func (s *Sender) SendPatiently(ctx context.Context, p *store.Parcel) ([]*store.Turn, error) {
+// SendPatiently gives a job outside the outbox a few attempts, and returns the turns that they took.
+func (s *Sender) SendPatiently(ctx context.Context, p *store.Job) ([]*store.Turn, error) {
 	var turns []*store.Turn
 	err := Patiently(ctx, func() error {
 		record, err := s.Send(ctx, p)

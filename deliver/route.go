@@ -13,12 +13,12 @@ import (
 
 // Route copies batch once for each route that its changes reach, default routes first.
 // A batch without changes is a note for the project conversation.
-func Route(cfg *config.Config, batch store.Parcel) []store.Parcel {
-	var parcels []store.Parcel
+func Route(cfg *config.Config, batch store.Job) []store.Job {
+	var jobs []store.Job
 	send := func(to string, changes []change.Change) {
 		p := batch
 		p.Route, p.Changes = to, changes
-		parcels = append(parcels, p)
+		jobs = append(jobs, p)
 	}
 	if n := len(batch.Changes); cfg.Routing == config.RoutingPerFile && n > 0 && n <= cfg.MaxScanFiles {
 		for _, c := range batch.Changes {
@@ -32,11 +32,11 @@ func Route(cfg *config.Config, batch store.Parcel) []store.Parcel {
 			send(route.Named(name), changes)
 		}
 	}
-	return parcels
+	return jobs
 }
 
 // Enqueue puts a batch into the outbox of each of its routes. A moved file takes its conversation along.
-func Enqueue(tx *store.Tx, cfg *config.Config, batch store.Parcel) error {
+func Enqueue(tx *store.Tx, cfg *config.Config, batch store.Job) error {
 	for _, c := range batch.Changes {
 		if c.OldPath == "" || cfg.Routing != config.RoutingPerFile {
 			continue

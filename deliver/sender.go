@@ -29,7 +29,7 @@ type Workspace struct {
 	// Skipped, unless nil, lists what the source leaves out, so that tools withhold a renamed secret too.
 	Skipped func() []change.Skip
 	// Finished, unless nil, follows each attempt, ahead of its acknowledgement.
-	Finished func(*store.Turn, *store.Parcel)
+	Finished func(*store.Turn, *store.Job)
 }
 
 // Sender runs turns, one at a time.
@@ -42,8 +42,8 @@ type Sender struct {
 	Findings *finding.Book
 	Events   event.Sink
 	Paced    bool // turns_per_hour applies
-	// Workspace prepares for a parcel's turn.
-	Workspace func(context.Context, *store.Parcel) (Workspace, error)
+	// Workspace prepares for a job's turn.
+	Workspace func(context.Context, *store.Job) (Workspace, error)
 	// Conversations is nil for the ones in Store.
 	Conversations Conversations
 
@@ -86,7 +86,7 @@ func (s *Sender) Connect(ctx context.Context) (*letta.Client, error) {
 
 // Send makes one attempt at p, and updates p so that another attempt repeats
 // nothing. The turn is nil when none was started.
-func (s *Sender) Send(ctx context.Context, p *store.Parcel) (*store.Turn, error) {
+func (s *Sender) Send(ctx context.Context, p *store.Job) (*store.Turn, error) {
 	if s.Backend == nil {
 		return nil, s.preview(ctx, p)
 	}
@@ -109,7 +109,7 @@ func (s *Sender) Send(ctx context.Context, p *store.Parcel) (*store.Turn, error)
 }
 
 // preview prints what would be sent.
-func (s *Sender) preview(ctx context.Context, p *store.Parcel) error {
+func (s *Sender) preview(ctx context.Context, p *store.Job) error {
 	t, err := s.newTurn(ctx, p)
 	if err != nil {
 		return err
@@ -124,6 +124,6 @@ func (s *Sender) preview(ctx context.Context, p *store.Parcel) error {
 	return s.Store.Update(func(tx *store.Tx) error { return errors.Join(t.told(tx), tx.Acknowledge(p.ID)) })
 }
 
-func (s *Sender) warn(p *store.Parcel, format string, args ...any) {
+func (s *Sender) warn(p *store.Job, format string, args ...any) {
 	s.Events(event.Event{Kind: event.Warning, Route: p.Route, Text: fmt.Sprintf(format, args...)})
 }

@@ -17,10 +17,10 @@ import (
 // maxRefusals is when a conversation that refuses even a listing is given up.
 const maxRefusals = 3
 
-// turn is one attempt at a parcel.
+// turn is one attempt at a job.
 type turn struct {
 	*Sender
-	parcel    *store.Parcel
+	job       *store.Job
 	workspace Workspace
 	record    *store.Turn
 	files     *guard.Turn
@@ -29,12 +29,12 @@ type turn struct {
 	told      func(*store.Tx) error // records that the message's news has been passed on
 }
 
-func (s *Sender) newTurn(ctx context.Context, p *store.Parcel) (*turn, error) {
+func (s *Sender) newTurn(ctx context.Context, p *store.Job) (*turn, error) {
 	workspace, err := s.Workspace(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	t := &turn{Sender: s, parcel: p, workspace: workspace}
+	t := &turn{Sender: s, job: p, workspace: workspace}
 	t.record = &store.Turn{Started: time.Now(), Trigger: p.Trigger, Route: p.Route, Commit: p.Commit, Files: event.Files(p.Changes)}
 	if s.Backend != nil {
 		if err := s.Store.Update(t.begin); err != nil {
@@ -47,7 +47,7 @@ func (s *Sender) newTurn(ctx context.Context, p *store.Parcel) (*turn, error) {
 }
 
 // runTurn takes p through one turn and records what came of it.
-func (s *Sender) runTurn(ctx context.Context, client *letta.Client, p *store.Parcel) (*store.Turn, error) {
+func (s *Sender) runTurn(ctx context.Context, client *letta.Client, p *store.Job) (*store.Turn, error) {
 	conversation, err := s.conversation(ctx, client, p)
 	if err != nil {
 		return nil, err
@@ -66,14 +66,14 @@ func (s *Sender) runTurn(ctx context.Context, client *letta.Client, p *store.Par
 
 // begin stores the message's id before it is sent, so that a kill leaves a trace to look up.
 func (t *turn) begin(tx *store.Tx) error {
-	if t.parcel.MessageID == "" {
-		t.parcel.MessageID = NewMessageID()
+	if t.job.MessageID == "" {
+		t.job.MessageID = NewMessageID()
 	}
-	return errors.Join(tx.SaveAttempt(t.parcel), tx.StartTurn(t.record), t.spendTurn(tx, t.record.Started))
+	return errors.Join(tx.SaveAttempt(t.job), tx.StartTurn(t.record), t.spendTurn(tx, t.record.Started))
 }
 
 func (t *turn) compose() error {
-	findings, toldFindings, err := t.Findings.Brief(t.parcel.Route, t.parcel.Changes)
+	findings, toldFindings, err := t.Findings.Brief(t.job.Route, t.job.Changes)
 	if err != nil {
 		return err
 	}
@@ -81,9 +81,9 @@ func (t *turn) compose() error {
 	if err != nil {
 		return err
 	}
-	t.message = message{cfg: t.Config, secrets: t.Secrets, parcel: t.parcel, policy: t.files.Policy(), news: []string{undone, findings},
+	t.message = message{cfg: t.Config, secrets: t.Secrets, job: t.job, policy: t.files.Policy(), news: []string{undone, findings},
 		onShown: t.files.Shown}
-	if t.parcel.Refusals == 0 {
+	if t.job.Refusals == 0 {
 		t.message.budget = t.Budget()
 	}
 	t.told = func(tx *store.Tx) error { return errors.Join(toldFindings(tx), toldUndone(tx)) }
@@ -92,15 +92,15 @@ func (t *turn) compose() error {
 
 // undoNotice is for the conversation that made the writes, which a review's is not.
 func (t *turn) undoNotice() (text string, told func(*store.Tx) error, err error) {
-	if t.parcel.Trigger == store.Review {
+	if t.job.Trigger == store.Review {
 		return "", func(*store.Tx) error { return nil }, nil
 	}
-	return t.Store.UndoNotice(t.parcel.Route)
+	return t.Store.UndoNotice(t.job.Route)
 }
 
 func (t *turn) converse(ctx context.Context, client *letta.Client, conversation string, resumed bool) error {
-	findings := t.Findings.Tools(finding.Turn{Route: t.parcel.Route, Root: t.workspace.Guard.Root(), Files: t.files.Files(),
-		Changes: t.parcel.Changes, OnReport: t.voice.found})
+	findings := t.Findings.Tools(finding.Turn{Route: t.job.Route, Root: t.workspace.Guard.Root(), Files: t.files.Files(),
+		Changes: t.job.Changes, OnReport: t.voice.found})
 	session, err := client.Open(ctx, letta.SessionOptions{
 		AgentID: t.Config.AgentID, ConversationID: conversation, Model: t.Config.Model,
 		Tools: toolbox{t.files, findings, t.voice}, Builtins: t.files.Builtins(),
@@ -113,7 +113,7 @@ func (t *turn) converse(ctx context.Context, client *letta.Client, conversation 
 	if resumed {
 		return t.resume(ctx, client, session, conversation)
 	}
-	return t.say(ctx, session, t.parcel.MessageID, t.message.String())
+	return t.say(ctx, session, t.job.MessageID, t.message.String())
 }
 
 func (t *turn) say(ctx context.Context, session *letta.Session, id, text string) error {
@@ -127,9 +127,9 @@ func (t *turn) note(outcome letta.Outcome) {
 	t.record.Usage.Add(outcome.Usage)
 }
 
-// finish acknowledges the parcel or keeps it, and returns the turn's failure.
+// finish acknowledges the job or keeps it, and returns the turn's failure.
 func (t *turn) finish(ctx context.Context, failure error) error {
-	p, record := t.parcel, t.record
+	p, record := t.job, t.record
 	record.Edits, record.Findings = t.files.Written(), t.voice.findings()
 	record.Outcome, record.Problem = outcomeOf(ctx, failure), t.describe(failure)
 	if t.workspace.Finished != nil {

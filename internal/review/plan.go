@@ -17,12 +17,12 @@ const MaxTurns = 20
 const narrow = "Review a shorter range, or leave generated files out with exclude."
 
 // plan cuts the range into messages that each show their whole patch.
-func (r *review) plan() ([]store.Parcel, error) {
+func (r *review) plan() ([]store.Job, error) {
 	if len(r.subject.Changes) == 0 {
 		return nil, nil
 	}
-	var all []store.Parcel
-	batch := store.Parcel{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes}
+	var all []store.Job
+	batch := store.Job{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes}
 	for _, whole := range deliver.Route(r.Config, batch) {
 		packer := packer{secrets: r.Secrets, budget: r.Budget()}
 		for _, c := range whole.Changes {

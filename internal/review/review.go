@@ -62,7 +62,7 @@ func Run(ctx context.Context, p *project.Project, opts Options, result *report.R
 	defer r.close()
 	files := guard.New(guard.Options{Root: p.Root, StateDir: p.StateDir, Config: p.Config, Store: r.Store,
 		Secrets: r.Secrets, Selection: selection, Events: opts.Events})
-	r.Workspace = func(context.Context, *store.Parcel) (deliver.Workspace, error) {
+	r.Workspace = func(context.Context, *store.Job) (deliver.Workspace, error) {
 		return deliver.Workspace{Guard: files, Files: r.subject.files, Skipped: func() []change.Skip { return r.subject.Skipped }}, nil
 	}
 	return r.run(ctx)
@@ -107,23 +107,23 @@ func (r *review) prepare(ctx context.Context) error {
 
 // send stops at the first turn that fails, so that the last message always holds the newest ledger.
 func (r *review) send(ctx context.Context) error {
-	parcels, err := r.plan()
+	jobs, err := r.plan()
 	if err != nil {
 		return err
 	}
-	for i := range parcels {
-		turns, err := r.SendPatiently(ctx, &parcels[i])
+	for i := range jobs {
+		turns, err := r.SendPatiently(ctx, &jobs[i])
 		for _, turn := range turns {
 			r.report.Usage.Add(turn.Usage)
 		}
-		if err := cmp.Or(err, r.keep(ctx, parcels[i].Route)); err != nil {
+		if err := cmp.Or(err, r.keep(ctx, jobs[i].Route)); err != nil {
 			return err
 		}
 		if len(turns) == 0 { // a dry run
 			continue
 		}
 		reply := strings.TrimSpace(turns[len(turns)-1].Reply)
-		if err := checkComplete(&parcels[i], reply); err != nil {
+		if err := checkComplete(&jobs[i], reply); err != nil {
 			return err
 		}
 		r.report.Summary = strings.TrimSpace(r.report.Summary + "\n\n" + reply)
@@ -132,7 +132,7 @@ func (r *review) send(ctx context.Context) error {
 }
 
 // checkComplete is stricter than a watcher needs to be: it must be sure that the changes were read.
-func checkComplete(p *store.Parcel, reply string) error {
+func checkComplete(p *store.Job, reply string) error {
 	switch {
 	case p.Refusals > 0:
 		return problem.New("Lower max_batch_bytes, or start afresh with another --conversation.",

@@ -35,19 +35,19 @@ func (tx *Tx) ReleaseConversation(id string) error {
 
 // ForgetConversation makes the route start afresh. What it is owed goes to the new conversation.
 func (tx *Tx) ForgetConversation(route string) error {
-	if err := tx.run("UPDATE parcels SET message_id = '' WHERE route = ?", route); err != nil {
+	if err := tx.run("UPDATE jobs SET message_id = '' WHERE route = ?", route); err != nil {
 		return err
 	}
 	return tx.run("DELETE FROM conversations WHERE route = ?", route)
 }
 
-// MoveRoute gives a route's conversation and parcels a new name. It does
-// nothing while the new name is still owed parcels for a conversation of its own.
+// MoveRoute gives a route's conversation and jobs a new name. It does
+// nothing while the new name is still owed jobs for a conversation of its own.
 func (tx *Tx) MoveRoute(from, to string) error {
-	if busy, err := single[bool](tx, "SELECT 1 FROM parcels WHERE route = ? LIMIT 1", to); busy || err != nil {
+	if busy, err := single[bool](tx, "SELECT 1 FROM jobs WHERE route = ? LIMIT 1", to); busy || err != nil {
 		return err
 	}
-	if err := tx.run("UPDATE parcels SET route = ? WHERE route = ?", to, from); err != nil {
+	if err := tx.run("UPDATE jobs SET route = ? WHERE route = ?", to, from); err != nil {
 		return err
 	}
 	return tx.run("UPDATE OR REPLACE conversations SET route = ? WHERE route = ?", to, from)
@@ -61,7 +61,7 @@ func (tx *Tx) BindAgent(agent string) error {
 	if bound, err := tx.Setting(agentKey); err != nil || bound == agent {
 		return err
 	}
-	if err := tx.run("DELETE FROM conversations; UPDATE parcels SET message_id = ''"); err != nil {
+	if err := tx.run("DELETE FROM conversations; UPDATE jobs SET message_id = ''"); err != nil {
 		return err
 	}
 	return tx.SetSetting(agentKey, agent)

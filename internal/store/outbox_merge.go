@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	selectChanges  = "SELECT path, old_path, old, new FROM parcel_changes "
-	selectOutlines = "SELECT path, old_path, size, substr(old, 1, 16), substr(new, 1, 16) FROM parcel_changes WHERE parcel = ? ORDER BY path"
+	selectChanges  = "SELECT path, old_path, old, new FROM job_changes "
+	selectOutlines = "SELECT path, old_path, size, substr(old, 1, 16), substr(new, 1, 16) FROM job_changes WHERE job = ? ORDER BY path"
 )
 
 // outline is a stored change whose versions hold only their hash.
@@ -19,45 +19,45 @@ type outline struct {
 	size int
 }
 
-// openParcel is a parcel that still takes changes.
-type openParcel struct {
+// openJob is a job that still takes changes.
+type openJob struct {
 	id      int64
 	size    int
 	held    map[string]outline
 	vacated map[string]bool // the old paths of its renames
 }
 
-// openParcel returns the route's last parcel if p may merge into it, and otherwise a new one.
-func (tx *Tx) openParcel(p Parcel) (*openParcel, error) {
-	id, err := single[int64](tx, `SELECT id FROM parcels WHERE id = (SELECT max(id) FROM parcels WHERE route = ?)
+// openJob returns the route's last job if p may merge into it, and otherwise a new one.
+func (tx *Tx) openJob(p Job) (*openJob, error) {
+	id, err := single[int64](tx, `SELECT id FROM jobs WHERE id = (SELECT max(id) FROM jobs WHERE route = ?)
 		AND cause = ? AND message_id = '' AND refusals = 0`, p.Route, Save)
 	if err != nil {
 		return nil, err
 	}
 	if id == 0 || p.Trigger != Save {
-		return tx.newParcel(p)
+		return tx.newJob(p)
 	}
 	outlines, err := collect(tx, scanOutline, selectOutlines, id)
-	box := emptyParcel(id)
+	box := emptyJob(id)
 	for _, o := range outlines {
 		box.hold(o)
 	}
 	return box, err
 }
 
-func (tx *Tx) newParcel(p Parcel) (*openParcel, error) {
-	id, err := single[int64](tx, "INSERT INTO parcels (route, cause, commit_hash, note, created) VALUES (?, ?, ?, ?, ?) RETURNING id",
-		p.Route, p.Trigger, p.Commit, p.Note, time.Now().UnixMilli())
-	return emptyParcel(id), err
+func (tx *Tx) newJob(p Job) (*openJob, error) {
+	id, err := single[int64](tx, "INSERT INTO jobs (route, cause, commit_hash, branch, note, created) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+		p.Route, p.Trigger, p.Commit, p.Branch, p.Note, time.Now().UnixMilli())
+	return emptyJob(id), err
 }
 
-func emptyParcel(id int64) *openParcel {
-	return &openParcel{id: id, held: map[string]outline{}, vacated: map[string]bool{}}
+func emptyJob(id int64) *openJob {
+	return &openJob{id: id, held: map[string]outline{}, vacated: map[string]bool{}}
 }
 
-// takes reports whether the parcel is still one patch with c in it. It is not
+// takes reports whether the job is still one patch with c in it. It is not
 // when c starts from another version, as it does after a write by the agent.
-func (b *openParcel) takes(c change.Change) bool {
+func (b *openJob) takes(c change.Change) bool {
 	if b.size > change.MaxBatchText || b.vacated[c.From()] || b.vacated[c.Path] {
 		return false
 	}
@@ -68,7 +68,7 @@ func (b *openParcel) takes(c change.Change) bool {
 	return !found || change.Same(earlier.New, c.Old)
 }
 
-func (b *openParcel) add(tx *Tx, c change.Change) error {
+func (b *openJob) add(tx *Tx, c change.Change) error {
 	if _, found := b.held[c.From()]; found {
 		earlier, err := b.remove(tx, c.From())
 		if err != nil {
@@ -81,10 +81,10 @@ func (b *openParcel) add(tx *Tx, c change.Change) error {
 	}
 	o := outline{c, c.TextSize()}
 	b.hold(o)
-	return tx.run("INSERT INTO parcel_changes VALUES (?, ?, ?, ?, ?, ?)", b.id, c.Path, c.OldPath, o.size, packVersion(c.Old), packVersion(c.New))
+	return tx.run("INSERT INTO job_changes VALUES (?, ?, ?, ?, ?, ?)", b.id, c.Path, c.OldPath, o.size, packVersion(c.Old), packVersion(c.New))
 }
 
-func (b *openParcel) hold(o outline) {
+func (b *openJob) hold(o outline) {
 	b.held[o.Path] = o
 	b.size += o.size
 	if o.OldPath != "" {
@@ -92,11 +92,11 @@ func (b *openParcel) hold(o outline) {
 	}
 }
 
-func (b *openParcel) remove(tx *Tx, path string) (change.Change, error) {
+func (b *openJob) remove(tx *Tx, path string) (change.Change, error) {
 	b.size -= b.held[path].size
 	delete(b.vacated, b.held[path].OldPath)
 	delete(b.held, path)
-	removed, err := collect(tx, scanChange, "DELETE FROM parcel_changes WHERE parcel = ? AND path = ? RETURNING path, old_path, old, new", b.id, path)
+	removed, err := collect(tx, scanChange, "DELETE FROM job_changes WHERE job = ? AND path = ? RETURNING path, old_path, old, new", b.id, path)
 	if err != nil {
 		return change.Change{}, err
 	}

@@ -35,7 +35,7 @@ func (t tree) apply(rt *rapid.T, changes []change.Change) {
 	}
 }
 
-func TestParcelsRebuildTheTreeHoweverTheyMerge(t *testing.T) {
+func TestJobsRebuildTheTreeHoweverTheyMerge(t *testing.T) {
 	paths, texts := rapid.SampledFrom([]string{"a", "b", "c"}), rapid.SampledFrom([]string{"", "1", "2"})
 	rapid.Check(t, func(rt *rapid.T) {
 		st, err := OpenScratch(t.TempDir())
@@ -49,20 +49,20 @@ func TestParcelsRebuildTheTreeHoweverTheyMerge(t *testing.T) {
 		disk, agent := tree{}, tree{}
 		save := func(c change.Change) {
 			disk.apply(rt, []change.Change{c})
-			must(st.Update(func(tx *Tx) error { return tx.Enqueue(Parcel{Route: "r", Trigger: Save, Changes: []change.Change{c}}) }))
+			must(st.Update(func(tx *Tx) error { return tx.Enqueue(Job{Route: "r", Trigger: Save, Changes: []change.Change{c}}) }))
 		}
-		oldest := func() *Parcel {
-			parcels, err := st.Parcels()
-			if must(err); len(parcels) == 0 {
+		oldest := func() *Job {
+			jobs, err := st.Jobs()
+			if must(err); len(jobs) == 0 {
 				return nil
 			}
-			return &parcels[0]
+			return &jobs[0]
 		}
 		deliver := func(*rapid.T) {
 			if p := oldest(); p != nil {
-				changes, err := st.ParcelChanges(p.ID)
+				changes, err := st.JobChanges(p.ID)
 				if must(err); len(changes) == 0 {
-					rt.Fatal("an empty parcel")
+					rt.Fatal("an empty job")
 				}
 				agent.apply(rt, changes)
 				must(st.Update(func(tx *Tx) error { return tx.Acknowledge(p.ID) }))
@@ -118,18 +118,18 @@ func TestWhichSavesMerge(t *testing.T) {
 	} {
 		st := openTestStore(t, t.TempDir())
 		mustUpdate(t, st, func(tx *Tx) error {
-			return tx.Enqueue(Parcel{Route: "r", Trigger: Save, Changes: []change.Change{edit("1", "2")}})
+			return tx.Enqueue(Job{Route: "r", Trigger: Save, Changes: []change.Change{edit("1", "2")}})
 		})
 		if c.sent {
-			mustUpdate(t, st, func(tx *Tx) error { return tx.SaveAttempt(&Parcel{ID: 1, MessageID: "m"}) })
+			mustUpdate(t, st, func(tx *Tx) error { return tx.SaveAttempt(&Job{ID: 1, MessageID: "m"}) })
 		}
 		mustUpdate(t, st, func(tx *Tx) error {
-			return tx.Enqueue(Parcel{Route: "r", Trigger: Save, Changes: []change.Change{c.second}})
+			return tx.Enqueue(Job{Route: "r", Trigger: Save, Changes: []change.Change{c.second}})
 		})
-		parcels, _ := st.Parcels()
+		jobs, _ := st.Jobs()
 		var got []string
-		for _, p := range parcels {
-			changes, _ := st.ParcelChanges(p.ID)
+		for _, p := range jobs {
+			changes, _ := st.JobChanges(p.ID)
 			got = append(got, string(changes[0].Old.Text)+">"+string(changes[0].New.Text))
 		}
 		if !slices.Equal(got, c.want) {

@@ -1,48 +1,62 @@
 package store
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 )
 
 // OpenReadOnly opens the store in dir without changing a byte. Where there is
-// none, it returns an empty scratch store.
+// none, or one in an earlier format, it returns a scratch store.
 func OpenReadOnly(dir string) (*Store, error) {
-	if !Exists(dir) {
-		return emptyScratch(dir)
-	}
-	s, err := connect(dir, readOnlyURI(dir))
+	version, err := storedVersion(dir)
 	if err != nil {
 		return nil, err
 	}
-	s.readOnly = true
-	version, err := s.version()
-	if err == nil && version > 0 {
-		return s, nil
+	if version < Version {
+		return OpenScratch(dir)
 	}
-	_ = s.Close()
-	if err != nil {
-		return nil, Explain(dir, err)
+	s, err := connect(dir, readOnlyURI(dir))
+	if err == nil {
+		s.readOnly = true
 	}
-	return emptyScratch(dir)
+	return s, err
 }
 
 // OpenScratch returns a copy of the store in dir that can be changed freely and is never saved.
 func OpenScratch(dir string) (*Store, error) {
-	original, err := OpenReadOnly(dir)
-	if err != nil || original.scratch {
-		return original, err
-	}
-	_ = original.Close()
-	s, err := emptyScratch(dir)
+	version, err := storedVersion(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.copyFrom(readOnlyURI(dir)); err != nil {
+	s, err := connect(dir, "file:") // SQLite's nameless database vanishes with its connection
+	if err != nil {
+		return nil, err
+	}
+	s.scratch = true
+	s.db.SetMaxOpenConns(1)
+	if version > 0 {
+		err = errors.Join(s.migrate(0, version), s.copyFrom(readOnlyURI(dir)))
+	}
+	if err = errors.Join(err, s.migrate(version, Version)); err != nil {
 		_ = s.Close()
 		return nil, Explain(dir, err)
 	}
 	return s, nil
+}
+
+// storedVersion is the format of the store in dir, or 0 where there is none.
+func storedVersion(dir string) (int, error) {
+	if !Exists(dir) {
+		return 0, nil
+	}
+	s, err := connect(dir, readOnlyURI(dir))
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = s.Close() }()
+	version, err := s.version()
+	return version, Explain(dir, err)
 }
 
 // IsReadOnly reports that the store cannot be changed.
@@ -50,17 +64,6 @@ func (s *Store) IsReadOnly() bool { return s.readOnly }
 
 // IsScratch reports that changes to the store are never saved.
 func (s *Store) IsScratch() bool { return s.scratch }
-
-// emptyScratch opens SQLite's nameless database, which vanishes with its connection.
-func emptyScratch(dir string) (*Store, error) {
-	s, err := connect(dir, "file:")
-	if err != nil {
-		return nil, err
-	}
-	s.scratch = true
-	s.db.SetMaxOpenConns(1)
-	return s, s.Update(createTables)
-}
 
 // copyFrom leaves the snapshot's texts where they are, to be read when needed: they are as large as the tree.
 func (s *Store) copyFrom(source string) error {

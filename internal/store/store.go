@@ -4,7 +4,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,17 +15,10 @@ import (
 	_ "modernc.org/sqlite" // the database/sql driver
 
 	"hypervigilant/internal/drive"
-	"hypervigilant/internal/problem"
 )
-
-// Version is the format that this build reads and writes.
-const Version = 1
 
 // FileName is the store's file in the state folder.
 const FileName = "state.db"
-
-//go:embed schema/*.sql
-var schema embed.FS
 
 // Store is safe for concurrent use, and several processes may open the same one.
 type Store struct {
@@ -59,7 +51,7 @@ func Open(dir string) (*Store, error) {
 	if journal == "WAL" {
 		s.file, _ = os.Stat(filepath.Join(dir, FileName))
 	}
-	if err := s.initialise(journal); err != nil {
+	if err := s.upgrade(journal); err != nil {
 		_ = s.Close()
 		return nil, SetAsideIfDamaged(dir, Explain(dir, err))
 	}
@@ -130,54 +122,4 @@ func prepareDir(dir string) error {
 		return err
 	}
 	return file.Close()
-}
-
-// version is 0 for a file without tables. A newer format is an error.
-func (s *Store) version() (int, error) {
-	var version int
-	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
-		return 0, err
-	}
-	if version > Version {
-		return 0, problem.New("Upgrade hypervigilant, or choose another state_dir.",
-			"the state in %s has format %d, and this hypervigilant reads up to %d", s.dir, version, Version)
-	}
-	return version, nil
-}
-
-func (s *Store) initialise(journal string) error {
-	if version, err := s.version(); err != nil || version == Version {
-		return err
-	}
-	unlock, err := s.Lock(context.Background(), WritesLock)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	// Another process may have been first.
-	if version, err := s.version(); err != nil || version == Version {
-		return err
-	}
-	if _, err := s.db.Exec("PRAGMA journal_mode = " + journal); err != nil {
-		return err
-	}
-	return s.Update(createTables)
-}
-
-func createTables(tx *Tx) error {
-	names, err := fs.Glob(schema, "schema/*.sql")
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		statements, err := schema.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		if _, err := tx.Exec(string(statements)); err != nil {
-			return err
-		}
-	}
-	_, err = tx.Exec(fmt.Sprintf("PRAGMA user_version = %d", Version))
-	return err
 }

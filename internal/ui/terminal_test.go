@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -29,6 +30,10 @@ func wantText(t *testing.T, got fmt.Stringer, want string) {
 	if got.String() != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
+}
+
+func isControl(r rune) bool {
+	return unicode.IsControl(r) || '\u2028' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
 }
 
 func isSafe(text string) bool {

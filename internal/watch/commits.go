@@ -64,7 +64,7 @@ func (l *loop) takeCommit(ctx context.Context, entry hooks.Entry) error {
 			return nil
 		}
 		note := strings.TrimSpace(d.Header) + "\n" + deliver.DescribeSkipped(d.Skipped)
-		return deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Commit, Commit: d.Commit, Note: note, Changes: d.Changes})
+		return deliver.Enqueue(tx, l.project.Config, store.Job{Trigger: store.Commit, Commit: d.Commit, Branch: entry.Branch, Note: note, Changes: d.Changes})
 	})
 }
 

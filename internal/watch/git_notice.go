@@ -36,16 +36,16 @@ func setNotice(queue *hooks.Project, st *store.Store, worktree bool, obstacle er
 	if !queue.Installed() {
 		return
 	}
-	parcels, parcelsErr := st.Parcels()
+	jobs, jobsErr := st.Jobs()
 	open, openErr := st.CountOpenFindings()
 	readOnly, readOnlyErr := st.Setting(readOnlyKey)
-	if errors.Join(parcelsErr, openErr, readOnlyErr) != nil {
+	if errors.Join(jobsErr, openErr, readOnlyErr) != nil {
 		return
 	}
 	var parts []string
 	if obstacle != nil {
 		parts = append(parts, hooks.Waiting(hooks.Reason(obstacle)))
-	} else if reason := commitProblem(parcels); reason != "" {
+	} else if reason := commitProblem(jobs); reason != "" {
 		parts = append(parts, hooks.Waiting(hooks.Reason(errors.New(reason))))
 	}
 	if open == 1 {
@@ -60,8 +60,8 @@ func setNotice(queue *hooks.Project, st *store.Store, worktree bool, obstacle er
 }
 
 // commitProblem is the failure that stands at or before the outbox's first commit.
-func commitProblem(parcels []store.Parcel) (reason string) {
-	for _, p := range parcels {
+func commitProblem(jobs []store.Job) (reason string) {
+	for _, p := range jobs {
 		if reason == "" {
 			reason = p.Problem
 		}

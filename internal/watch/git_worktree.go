@@ -29,7 +29,7 @@ func (l *loop) resumeWorktree(ctx context.Context) error {
 }
 
 // prepareFix puts the agent's branch on a commit, and reports whether the agent may fix it there.
-func (l *loop) prepareFix(ctx context.Context, p *store.Parcel) (bool, error) {
+func (l *loop) prepareFix(ctx context.Context, p *store.Job) (bool, error) {
 	cfg := l.project.Config
 	if !cfg.Worktree.Enabled || l.DryRun || route.IsNamed(p.Route) {
 		return false, nil
@@ -98,7 +98,7 @@ func (l *loop) standingWrites(ctx context.Context, turn int64) (paths []string, 
 }
 
 // commitTurn commits what was delivered and what the agent wrote. A commit that fails is made up for by the next.
-func (l *loop) commitTurn(ctx context.Context, turn *store.Turn, p *store.Parcel) {
+func (l *loop) commitTurn(ctx context.Context, turn *store.Turn, p *store.Job) {
 	paths := turn.Edits
 	if turn.Outcome.Taken() && p.Trigger != store.Commit {
 		paths = slices.Concat(paths, pathsOf(p.Changes))

@@ -83,8 +83,8 @@ func (l *loop) takeBatch(ctx context.Context, ready func(path string) bool) (siz
 	}
 	return textSize(b.all), l.advance(b.all, func(tx *store.Tx) error {
 		return errors.Join(
-			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Checkout, Note: b.summary}),
-			deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Save, Changes: b.own}),
+			deliver.Enqueue(tx, l.project.Config, store.Job{Trigger: store.Checkout, Note: b.summary}),
+			deliver.Enqueue(tx, l.project.Config, store.Job{Trigger: store.Save, Changes: b.own}),
 			tx.SetSetting(l.cursorKey(), b.cursor))
 	})
 }
@@ -135,7 +135,7 @@ func (l *loop) adopt(ctx context.Context, w store.Write) error {
 	}
 	l.batcher.NotTyped(w.Path)
 	return l.advance([]change.Change{{Path: w.Path, Old: recorded, New: w.After}}, func(tx *store.Tx) error {
-		return errors.Join(seen(tx), deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Save, Changes: saved}))
+		return errors.Join(seen(tx), deliver.Enqueue(tx, l.project.Config, store.Job{Trigger: store.Save, Changes: saved}))
 	})
 }
 
@@ -160,8 +160,8 @@ func (l *loop) isOversized(v *change.Version) bool {
 	return v != nil && v.Size > l.project.Config.MaxFileSizeBytes
 }
 
-// screen drops the files that were excluded or ignored while their parcel waited.
-func (l *loop) screen(ctx context.Context, p *store.Parcel) error {
+// screen drops the files that were excluded or ignored while their job waited.
+func (l *loop) screen(ctx context.Context, p *store.Job) error {
 	ignored := map[string]bool{}
 	if p.Trigger != store.Commit && time.Since(p.Created) > freshFor {
 		paths := pathsOf(p.Changes)

@@ -72,6 +72,6 @@ func (l *loop) takeEverything(ctx context.Context) error {
 		return err
 	}
 	return l.tree.Advance(slices.Concat(adds, stale), func(tx *store.Tx) error {
-		return errors.Join(tx.DropParcels(store.Scan), deliver.Enqueue(tx, l.project.Config, store.Parcel{Trigger: store.Scan, Changes: adds}))
+		return errors.Join(tx.DropJobs(store.Scan), deliver.Enqueue(tx, l.project.Config, store.Job{Trigger: store.Scan, Changes: adds}))
 	})
 }

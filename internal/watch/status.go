@@ -110,13 +110,13 @@ func (l *loop) inspectFiles(ctx context.Context, s *Status) error {
 
 // inspectOutbox also counts the saves in the outbox among the undelivered files.
 func (l *loop) inspectOutbox(s *Status) error {
-	parcels, err := l.store.Parcels()
+	jobs, err := l.store.Jobs()
 	if err != nil {
 		return err
 	}
 	pending := undelivered{}
-	for _, p := range parcels {
-		files, err := l.store.ParcelFiles(p.ID)
+	for _, p := range jobs {
+		files, err := l.store.JobFiles(p.ID)
 		if err != nil {
 			return err
 		}

@@ -88,7 +88,7 @@ func (w *worker) standBy(ctx context.Context, p *project.Project) error {
 		if err := sleep(ctx, time.Now().Add(workerCheck), nil); err != nil {
 			return err
 		}
-		if entries, err := w.queue.Pending(); err != nil || len(entries) == 0 && (!w.begun || !hasCommitParcels(p)) {
+		if entries, err := w.queue.Pending(); err != nil || len(entries) == 0 && (!w.begun || !hasCommitJobs(p)) {
 			return err
 		}
 		if !store.Locked(p.StateDir, store.OwnerLock) {
@@ -98,14 +98,14 @@ func (w *worker) standBy(ctx context.Context, p *project.Project) error {
 	return nil
 }
 
-func hasCommitParcels(p *project.Project) bool {
+func hasCommitJobs(p *project.Project) bool {
 	st, err := store.OpenReadOnly(p.StateDir)
 	if err != nil {
 		return false
 	}
 	defer func() { _ = st.Close() }()
-	parcels, _ := st.Parcels()
-	return slices.ContainsFunc(parcels, func(p store.Parcel) bool { return p.Trigger == store.Commit })
+	jobs, _ := st.Jobs()
+	return slices.ContainsFunc(jobs, func(p store.Job) bool { return p.Trigger == store.Commit })
 }
 
 func (l *loop) openAsWorker(ctx context.Context) error {

@@ -12,8 +12,8 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// workspace picks where a parcel's turn reads and writes. A commit's turn never writes to the person's checkout.
-func (l *loop) workspace(ctx context.Context, p *store.Parcel) (deliver.Workspace, error) {
+// workspace picks where a job's turn reads and writes. A commit's turn never writes to the person's checkout.
+func (l *loop) workspace(ctx context.Context, p *store.Job) (deliver.Workspace, error) {
 	cfg := l.project.Config
 	if p.Trigger == store.Commit {
 		if fixable, err := l.prepareFix(ctx, p); err != nil {
@@ -33,7 +33,7 @@ func (l *loop) workspace(ctx context.Context, p *store.Parcel) (deliver.Workspac
 		w.Skipped = func() []change.Skip { return l.tree.Summary().Skipped }
 	}
 	if l.worktree != nil && cfg.Worktree.AutoCommit {
-		w.Finished = func(turn *store.Turn, p *store.Parcel) { l.commitTurn(context.WithoutCancel(ctx), turn, p) }
+		w.Finished = func(turn *store.Turn, p *store.Job) { l.commitTurn(context.WithoutCancel(ctx), turn, p) }
 	}
 	return w, nil
 }
