@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -16,7 +17,10 @@ func renameWithFlag(dir int, from, to string, flag uint32) error {
 }
 
 // lease has no counterpart on macOS.
-func lease(*os.File) (release func() (wanted bool), err error) { return noLease, nil }
+func lease(*os.File) (release func() (wanted bool), err error) { return nil, errors.ErrUnsupported }
 
 // refresh has none either.
 func refresh(int) {}
+
+// dropCache makes reads of a file bypass the cache.
+func dropCache(file *os.File) { _, _ = unix.FcntlInt(file.Fd(), unix.F_NOCACHE, 1) }

@@ -23,7 +23,7 @@ func lease(file *os.File) (release func() (wanted bool), err error) {
 	if errors.Is(err, unix.EAGAIN) {
 		return nil, errBusy
 	} else if err != nil {
-		return noLease, nil //nolint:nilerr // another user's file, or a drive without leases
+		return nil, errors.ErrUnsupported // another user's file, or a drive without leases
 	}
 	return func() bool {
 		held, _ := unix.FcntlInt(file.Fd(), unix.F_GETLEASE, 0)
@@ -36,4 +36,10 @@ func lease(file *os.File) (release func() (wanted bool), err error) {
 func refresh(fd int) {
 	var info unix.Statx_t
 	_ = unix.Statx(fd, "", unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_SIZE, &info)
+}
+
+// dropCache makes the next read of a file ask the drive for its size and its content.
+func dropCache(file *os.File) {
+	refresh(int(file.Fd()))
+	_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
 }

@@ -93,8 +93,9 @@ func (d *diskFolder) open(name string) (*os.File, error) {
 	return d.wrap(fd, name), nil
 }
 
+// create makes a new file. Writes append, so that they cannot cover those of a program that has found it meanwhile.
 func (d *diskFolder) create(name string, perm fs.FileMode) (*os.File, error) {
-	fd, err := d.openat(name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, perm)
+	fd, err := d.openat(name, unix.O_WRONLY|unix.O_APPEND|unix.O_CREAT|unix.O_EXCL, perm)
 	if err != nil {
 		return nil, err
 	}
@@ -106,27 +107,13 @@ func (d *diskFolder) exists(name string) bool {
 	return !errors.Is(unix.Fstatat(d.fd, name, &info, unix.AT_SYMLINK_NOFOLLOW), fs.ErrNotExist)
 }
 
-func (d *diskFolder) mkdir(name string) error      { return unix.Mkdirat(d.fd, name, 0o777) }
-func (d *diskFolder) rmdir(name string) error      { return unix.Unlinkat(d.fd, name, unix.AT_REMOVEDIR) }
-func (d *diskFolder) remove(name string) error     { return unix.Unlinkat(d.fd, name, 0) }
-func (d *diskFolder) rename(from, to string) error { return unix.Renameat(d.fd, from, d.fd, to) }
-func (d *diskFolder) close()                       { _ = d.file.Close() }
-
-// exchange swaps two files atomically, or fails with errors.ErrUnsupported.
-func (d *diskFolder) exchange(a, b string) error { return d.renameIf(a, b, exchangeFlag) }
-
-// renameExclusive fails with fs.ErrExist when to exists, or with errors.ErrUnsupported.
-func (d *diskFolder) renameExclusive(from, to string) error {
-	return d.renameIf(from, to, exclusiveFlag)
+func (d *diskFolder) mkdir(name string, perm fs.FileMode) error {
+	return unix.Mkdirat(d.fd, name, uint32(perm))
 }
 
-func (d *diskFolder) renameIf(from, to string, flag uint32) error {
-	err := renameWithFlag(d.fd, from, to, flag)
-	if errors.Is(err, unix.EINVAL) {
-		return errors.ErrUnsupported
-	}
-	return err
-}
+func (d *diskFolder) rmdir(name string) error  { return unix.Unlinkat(d.fd, name, unix.AT_REMOVEDIR) }
+func (d *diskFolder) remove(name string) error { return unix.Unlinkat(d.fd, name, 0) }
+func (d *diskFolder) close()                   { _ = d.file.Close() }
 
 // copyOwnership gives a file the owner, group and extended attributes of another, as far as we are allowed to.
 func copyOwnership(from, to *os.File) {

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
 )
 
 // diskFolder adds to os.Root, which follows links that stay inside it, a check that none was followed.
@@ -77,16 +80,37 @@ func (d *diskFolder) rmdir(name string) error {
 	return d.root.Remove(name)
 }
 
-func (d *diskFolder) mkdir(name string) error      { return d.root.Mkdir(name, 0o777) }
-func (d *diskFolder) remove(name string) error     { return d.root.Remove(name) }
-func (d *diskFolder) rename(from, to string) error { return d.root.Rename(from, to) }
-func (d *diskFolder) close()                       { _ = d.root.Close() }
+func (d *diskFolder) mkdir(name string, perm fs.FileMode) error { return d.root.Mkdir(name, perm) }
+func (d *diskFolder) remove(name string) error                  { return d.root.Remove(name) }
+func (d *diskFolder) close()                                    { _ = d.root.Close() }
 
-func (*diskFolder) exchange(_, _ string) error        { return errors.ErrUnsupported }
-func (*diskFolder) renameExclusive(_, _ string) error { return errors.ErrUnsupported }
+// sync has nothing to do, because renames are written through.
+func (*diskFolder) sync() {}
+
+func (*diskFolder) exchange(_, _ string) error { return errors.ErrUnsupported }
+
+// renameExclusive fails with fs.ErrExist rather than replace a file.
+func (d *diskFolder) renameExclusive(from, to string) error { return d.renameInto(from, d, to) }
+
+// renameInto moves a file to a name that is free.
+func (d *diskFolder) renameInto(from string, target *diskFolder, to string) error {
+	source, sourceErr := windows.UTF16PtrFromString(filepath.Join(d.root.Name(), from))
+	destination, destinationErr := windows.UTF16PtrFromString(filepath.Join(target.root.Name(), to))
+	if err := errors.Join(sourceErr, destinationErr); err != nil {
+		return err
+	}
+	err := windows.MoveFileEx(source, destination, windows.MOVEFILE_WRITE_THROUGH)
+	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+		return errBusy
+	}
+	return err
+}
 
 // copyOwnership leaves a new file the access rules of its folder.
 func copyOwnership(_, _ *os.File) {}
 
-// lease is not needed: Windows does not replace a file that an editor has open.
-func lease(*os.File) (release func() (wanted bool), err error) { return noLease, nil }
+// lease has no counterpart on Windows, where most programs forbid the renaming of a file that they have open.
+func lease(*os.File) (release func() (wanted bool), err error) { return nil, errors.ErrUnsupported }
+
+// dropCache has nothing to do, because a file server tells Windows when its cache is out of date.
+func dropCache(*os.File) {}

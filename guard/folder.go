@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"hypervigilant/internal/change"
 )
 
 var (
@@ -80,6 +82,24 @@ func readFile(file fs.File, buffer []byte, limit int64) ([]byte, error) {
 
 func (d *diskFolder) sub(name string) (folder, error) { return d.openFolder(name) }
 
+// rename moves a file to a name that is free.
+func (d *diskFolder) rename(from, to string) error { return d.renameInto(from, d, to) }
+
+// version reads a file from the drive itself. A cache may hide a save that kept the size and the time.
+func (d *diskFolder) version(name string, limit int64) (*change.Version, error) {
+	file, err := d.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	dropCache(file)
+	data, err := readFile(file, nil, limit)
+	if err != nil {
+		return nil, err
+	}
+	return change.NewVersion(data), nil
+}
+
 // lists is false for a name that the drive merely takes as an alias of another.
 func (d *diskFolder) lists(name string) bool {
 	entries, _ := d.entries()
@@ -90,4 +110,11 @@ func sortedEntries(dir fs.ReadDirFile) ([]fs.DirEntry, error) {
 	entries, err := dir.ReadDir(-1)
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, err
+}
+
+// areAlike reports two files that can be read and have the same content.
+func (d *diskFolder) areAlike(a, b string) bool {
+	first, firstErr := d.version(a, change.MaxBatchText)
+	second, secondErr := d.version(b, change.MaxBatchText)
+	return firstErr == nil && secondErr == nil && change.Same(first, second)
 }

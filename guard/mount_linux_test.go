@@ -18,6 +18,7 @@ func TestWritesOnANetworkDrive(t *testing.T) {
 	p.root = drive.RealPath(t.TempDir())
 	netdrive.ForTest(t, farSide.root, p.root, time.Millisecond)
 
+	holdingFor(t, 0)
 	a := p.agent()
 	a.does("Edit", edit("a.md", "one", "1"))
 	a.does("Write", write("new/c.md", "c\n"))
@@ -39,5 +40,6 @@ func TestWritesOnANetworkDrive(t *testing.T) {
 	at(t, "staged", func() { farSide.save("d.md", "saved\n") })
 	a.isRefused("saved it since", "Write", write("d.md", "agent\n"))
 	farSide.expect("d.md", "saved\n")
+	p.checkReplaced()
 	p.expectJournal(4)
 }

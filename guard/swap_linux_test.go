@@ -59,7 +59,9 @@ func TestModeOwnerAndAttributesAreKept(t *testing.T) {
 	p.expectJournal(1)
 }
 
-func TestASaveAtAnyStepWins(t *testing.T) {
+func TestASaveAtAnyStepWins(t *testing.T) { onEachDrive(t, aSaveAtAnyStepWins) }
+
+func aSaveAtAnyStepWins(t *testing.T, _ string) {
 	for _, step := range []string{"journalled", "created", "staged", "checked"} {
 		t.Run(step, func(t *testing.T) {
 			p := newProject(t, files{"a.md": "old\n", "deleted.md": "old\n"})
@@ -73,6 +75,7 @@ func TestASaveAtAnyStepWins(t *testing.T) {
 			p.expect("a.md", "saved\n")
 			p.expect("new.md", "saved\n")
 			p.expectGone("deleted.md")
+			p.checkReplaced()
 			p.expectJournal(0)
 		})
 	}
@@ -148,7 +151,8 @@ func TestTwoSavesInOneInstantAreBothKept(t *testing.T) {
 const victimVariable = "GUARD_TEST_VICTIM"
 
 // dieWriting runs in a process of its own, which it kills at a step of a write.
-func dieWriting(t *testing.T, root, job, step string) {
+func dieWriting(t *testing.T, root, kind, job, step string) {
+	actAs(t, kind)
 	p := openProject(t, root)
 	if job == "undo" {
 		p.agent().does("Write", write("sub/new.md", "agent\n"))
@@ -156,7 +160,12 @@ func dieWriting(t *testing.T, root, job, step string) {
 	if job == "race" {
 		at(t, "checked", func() { p.saveByRename("a.md", "saved\n") })
 	}
-	at(t, step, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })
+	die := func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) }
+	if again, ok := strings.CutPrefix(step, "back "); ok {
+		at(t, "putting back", func() { at(t, again, die) })
+	} else {
+		at(t, step, die)
+	}
 	switch job {
 	case "create":
 		p.agent().call("Write", write("sub/new.md", "agent\n"))
@@ -167,33 +176,52 @@ func dieWriting(t *testing.T, root, job, step string) {
 	}
 }
 
+// killPoints has, for each job, the steps before its write is in place and those after.
+type killPoints map[string][2][]string
+
 func TestRecoveryAfterAKill(t *testing.T) {
-	if order := strings.Split(os.Getenv(victimVariable), "\n"); len(order) == 3 {
-		dieWriting(t, order[0], order[1], order[2])
+	if order := strings.Split(os.Getenv(victimVariable), "\n"); len(order) == 4 {
+		dieWriting(t, order[0], order[1], order[2], order[3])
 		return
 	}
-	for job, steps := range map[string][2][]string{ // before the write is in place, and after
-		"edit":   {{"journalled", "created", "staged", "checked"}, {"moved", "lingering", "decided", "done", "cleaned"}},
-		"create": {{"journalled", "created", "staged", "checked"}, {"moved", "decided", "done", "cleaned"}},
-		"undo":   {{"journalled", "staged", "checked"}, {"moved", "lingering", "decided", "done", "cleaned"}},
-		"race":   {{"checked", "moved", "putting back", "decided", "planned", "cleaned"}},
+	for kind, points := range map[string]killPoints{
+		localDisk: {
+			"edit":   {{"journalled", "created", "staged", "checked"}, {"moved", "lingering", "decided", "done", "cleaned"}},
+			"create": {{"journalled", "created", "staged", "checked"}, {"moved", "decided", "done", "cleaned"}},
+			"undo":   {{"journalled", "staged", "checked"}, {"moved", "lingering", "decided", "done", "cleaned"}},
+			"race":   {{"checked", "moved", "putting back", "decided", "planned", "cleaned"}},
+		},
+		noExchange: {
+			"edit":   {{"checked", "aside"}, {"linked", "placed", "moved", "decided", "done"}},
+			"create": {{"checked"}, {"linked", "moved", "done"}},
+			"undo":   {{"checked"}, {"moved", "done"}},
+			"race":   {{"aside", "linked", "placed", "moved", "back aside", "back linked", "back placed", "decided", "planned"}},
+		},
+		noLinks: {
+			"edit": {{"aside"}, {"placed"}},
+			"race": {{"aside", "placed", "back aside", "back placed"}},
+		},
 	} {
-		for writes, steps := range steps {
-			for _, step := range steps {
-				t.Run(job+" "+step, func(t *testing.T) { killAndRecover(t, job, step, writes) })
+		for job, steps := range points {
+			for writes, steps := range steps {
+				for _, step := range steps {
+					t.Run(kind+" "+job+" "+step, func(t *testing.T) { killAndRecover(t, kind, job, step, writes) })
+				}
 			}
 		}
 	}
 }
 
-func killAndRecover(t *testing.T, job, step string, writes int) {
+func killAndRecover(t *testing.T, kind, job, step string, writes int) {
+	actAs(t, kind)
 	p := newProject(t, files{"a.md": "old\n"})
 	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestRecoveryAfterAKill$")
-	victim.Env = append(os.Environ(), victimVariable+"="+p.root+"\n"+job+"\n"+step)
+	victim.Env = append(os.Environ(), victimVariable+"="+strings.Join([]string{p.root, kind, job, step}, "\n"))
 	if out, err := victim.CombinedOutput(); err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Fatalf("the process was not killed: %v\n%s", err, out)
 	}
 	p.check(p.guard().Recover())
+	p.checkReplaced()
 	switch {
 	case job == "race":
 		p.expect("a.md", "saved\n")

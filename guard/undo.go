@@ -145,9 +145,7 @@ func currentVersion(w store.Write) (version *change.Version, err error) {
 	dir, err := openParent(w, false)
 	if err == nil {
 		defer dir.close()
-		var data []byte
-		data, err = dir.read(path.Base(w.Path), nil, change.MaxBatchText)
-		version = change.NewVersion(data)
+		version, err = dir.version(path.Base(w.Path), change.MaxBatchText)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		version, err = nil, nil

@@ -8,14 +8,15 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"time"
 
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 )
 
-// writer is the only code that changes a watched file. The journal names each
-// temporary file before it exists, and says what it holds for as long as it does.
+// writer is the only code that changes a watched file. It records each step in the
+// journal first, so that after a kill the next run knows what a temporary file holds.
 type writer struct {
 	store  *store.Store
 	events event.Sink
@@ -35,7 +36,7 @@ func (w writer) lock(ctx context.Context) (unlock func(), err error) {
 
 // write takes a file from Before to After, or leaves it alone. The caller holds the lock.
 func (w writer) write(write store.Write) error {
-	write.Temp = selection.TempPrefix + strings.ToLower(rand.Text()[:12])
+	write.Temp = selection.TempPrefix + randomName()
 	if err := w.store.Update(func(tx *store.Tx) error { return tx.BeginWrite(&write) }); err != nil {
 		return err
 	}
@@ -59,7 +60,7 @@ func (w writer) write(write store.Write) error {
 	if failed := w.finish(&s, happened); !happened {
 		return errors.Join(err, failed)
 	}
-	return nil // whatever is left of a write that is in place, the next recovery does
+	return nil // the write is in place, and the next recovery clears up what finish could not
 }
 
 // recover leaves alone a write whose drive is away; that one is settled when the drive is back.
@@ -82,7 +83,7 @@ func (w writer) settle(write store.Write) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return w.end(write, write.Stage == store.Done)
 	case err != nil:
-		return nil // it may come back, too
+		return nil // the folder may become readable again
 	}
 	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
 	happened := write.Stage == store.Done
@@ -112,8 +113,16 @@ func (w writer) finish(s *swap, happened bool) error {
 	if happened {
 		stage = store.Done
 	}
+	if s.mayStillBeWritten() {
+		s.HeldUntil = time.Now().Add(holdFor)
+	}
 	if err := w.setStage(s, stage); err != nil {
 		return err
+	}
+	if !s.HeldUntil.IsZero() {
+		s.hold()
+		removeUnusedFolders(s.Write, happened)
+		return nil // CheckReplaced ends the write
 	}
 	if err := s.dir.remove(s.Temp); err != nil && s.dir.exists(s.Temp) {
 		w.events(event.Event{Kind: event.Warning, Text: fmt.Sprintf("cannot remove %s: %v; delete it by hand", s.tempPath(), err)})
@@ -122,11 +131,15 @@ func (w writer) finish(s *swap, happened bool) error {
 	return w.end(s.Write, happened)
 }
 
+// setStage syncs the folder and then the journal, so that after a power cut neither is ahead of the other by more than a step.
 func (w writer) setStage(s *swap, stage store.Stage) error {
 	if s.Stage == stage {
 		return nil
 	}
-	err := w.store.Update(func(tx *store.Tx) error { return tx.SetStage(&s.Write, stage) })
+	if s.Stage == store.Staged {
+		s.dir.sync()
+	}
+	err := w.store.UpdateDurably(func(tx *store.Tx) error { return tx.SetStage(&s.Write, stage) })
 	if err == nil {
 		s.Stage = stage
 		checkpoint(string(stage))
@@ -135,9 +148,7 @@ func (w writer) setStage(s *swap, stage store.Stage) error {
 }
 
 func (w writer) end(write store.Write, happened bool) error {
-	if happened && write.After == nil || !happened && write.Before == nil {
-		removeFolders(write)
-	}
+	removeUnusedFolders(write, happened)
 	return w.store.Update(func(tx *store.Tx) error { return tx.EndWrite(write.ID) })
 }
 
@@ -149,7 +160,7 @@ func openParent(write store.Write, create bool) (*diskFolder, error) {
 	for i := 0; err == nil && i < len(parts); i++ {
 		parent := dir
 		if create && i >= len(parts)-write.Folders {
-			err = parent.mkdir(parts[i])
+			err = parent.mkdir(parts[i], 0o777)
 		}
 		if err == nil || errors.Is(err, fs.ErrExist) && parent.lists(parts[i]) {
 			dir, err = parent.openFolder(parts[i])
@@ -159,8 +170,11 @@ func openParent(write store.Write, create bool) (*diskFolder, error) {
 	return dir, err
 }
 
-// removeFolders removes the folders that were made for a file, if they are empty.
-func removeFolders(write store.Write) {
+// removeUnusedFolders removes the empty folders that were made for a file, if the write leaves no file.
+func removeUnusedFolders(write store.Write, happened bool) {
+	if happened && write.After != nil || !happened && write.Before != nil {
+		return
+	}
 	for range write.Folders {
 		write.Path = path.Dir(write.Path)
 		if parent, err := openParent(write, false); err == nil {
@@ -169,6 +183,8 @@ func removeFolders(write store.Write) {
 		}
 	}
 }
+
+func randomName() string { return strings.ToLower(rand.Text()[:12]) }
 
 // checkpoint lets tests save a file, or die, between the steps of a write.
 var checkpoint = func(string) {}

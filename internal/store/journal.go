@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"hypervigilant/internal/change"
 )
@@ -32,9 +33,9 @@ type Stage string
 
 // In the order in which a write passes them.
 const (
-	Planned Stage = "planned" // the write is not in place, and the temporary file is worthless
+	Planned Stage = "planned" // the write is not in place, and the temporary file is not needed
 	Staged  Stage = "staged"  // the files may have changed places: only the disk can tell
-	Done    Stage = "done"    // the write is in place, and the temporary file is worthless
+	Done    Stage = "done"    // the write is in place, and the temporary file is not needed
 )
 
 // Write takes one file from Before to After. Nil is an absent file.
@@ -48,6 +49,7 @@ type Write struct {
 	Temp          string // the name of the temporary file beside Path
 	Stage         Stage
 	Undone        bool
+	HeldUntil     time.Time // how long the temporary file is kept and watched once the outcome is known; may be zero
 }
 
 // BeginWrite records w before any file is touched, and gives it its id.
@@ -61,9 +63,10 @@ func (tx *Tx) BeginWrite(w *Write) (err error) {
 	return tx.run("INSERT INTO write_versions VALUES (?, ?, ?)", w.ID, packVersion(w.Before), packVersion(w.After))
 }
 
-// SetStage records how far w has come.
+// SetStage records how far w has come, and whether its temporary file is held.
 func (tx *Tx) SetStage(w *Write, stage Stage) error {
-	if err := tx.run("UPDATE writes SET stage = ? WHERE id = ?", stage, w.ID); err != nil {
+	heldUntil := max(w.HeldUntil.UnixMilli(), 0)
+	if err := tx.run("UPDATE writes SET stage = ?, held_until = ? WHERE id = ?", stage, heldUntil, w.ID); err != nil {
 		return err
 	}
 	if stage != Done || w.Kind == AgentWrite {
@@ -78,7 +81,7 @@ func (tx *Tx) EndWrite(id int64) error {
 	if err := tx.run("DELETE FROM writes WHERE id = ? AND stage != 'done'", id); err != nil {
 		return err
 	}
-	if err := tx.run("UPDATE writes SET temp = '' WHERE id = ?", id); err != nil {
+	if err := tx.run("UPDATE writes SET temp = '', held_until = 0 WHERE id = ?", id); err != nil {
 		return err
 	}
 	return tx.trimJournal()
@@ -95,7 +98,12 @@ func (tx *Tx) trimJournal() error {
 }
 
 // InterruptedWrites lists the writes that may have left a temporary file.
-func (s *Store) InterruptedWrites() ([]Write, error) { return s.writes("temp != ''") }
+func (s *Store) InterruptedWrites() ([]Write, error) {
+	return s.writes("temp != '' AND held_until = 0")
+}
+
+// HeldWrites lists the writes whose temporary file is still watched for a late save.
+func (s *Store) HeldWrites() ([]Write, error) { return s.writes("held_until != 0") }
 
 // UnseenWrites lists, oldest first, the writes under root that happened and that the snapshot has yet to adopt.
 func (s *Store) UnseenWrites(root string) ([]Write, error) {
@@ -157,15 +165,19 @@ func undoNotice(undone []Write) string {
 }
 
 func (s *Store) writes(where string, args ...any) ([]Write, error) {
-	return collect(s.db, scanWrite, `SELECT id, turn, route, kind, root, path, folders, temp, stage, undone, old, new
+	return collect(s.db, scanWrite, `SELECT id, turn, route, kind, root, path, folders, temp, stage, undone, held_until, old, new
 		FROM writes JOIN write_versions USING (id) WHERE `+where+" ORDER BY id", args...)
 }
 
 func scanWrite(rows *sql.Rows) (w Write, err error) {
 	var before, after []byte
-	err = rows.Scan(&w.ID, &w.Turn, &w.Route, &w.Kind, &w.Root, &w.Path, &w.Folders, &w.Temp, &w.Stage, &w.Undone, &before, &after)
+	var heldUntil int64
+	err = rows.Scan(&w.ID, &w.Turn, &w.Route, &w.Kind, &w.Root, &w.Path, &w.Folders, &w.Temp, &w.Stage, &w.Undone, &heldUntil, &before, &after)
 	if err != nil {
 		return w, err
+	}
+	if heldUntil != 0 {
+		w.HeldUntil = time.UnixMilli(heldUntil)
 	}
 	if w.Before, err = unpackVersion(before); err != nil {
 		return w, err
@@ -176,5 +188,5 @@ func scanWrite(rows *sql.Rows) (w Write, err error) {
 
 // HasUnseenWrites reports whether root's snapshot has writes to adopt.
 func (s *Store) HasUnseenWrites(root string) (bool, error) {
-	return single[bool](s.db, "SELECT 1 FROM writes WHERE seen = 0 AND root = ? LIMIT 1", root)
+	return single[bool](s.db, "SELECT 1 FROM writes WHERE seen = 0 AND root = ? AND (stage = 'done' OR held_until = 0) LIMIT 1", root)
 }
