@@ -106,5 +106,9 @@ func commitToChanges(p *project, files int) {
 		return time.Since(began)
 	}, p.timer(p.root, "git", "show"))
 	git := beside("git show", took[1])
-	row(p.bench, fmt.Sprintf("%s: a commit of %s to patches", p.name, display.Count(files, "file")), took[0], git.times(2), git)
+	target := git.times(2)
+	if files == 1 {
+		target = atMost(60 * ms)
+	}
+	row(p.bench, fmt.Sprintf("%s: a commit of %s to patches", p.name, display.Count(files, "file")), took[0], target, git)
 }

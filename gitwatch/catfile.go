@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"hypervigilant/internal/git"
 )
 
@@ -24,10 +26,10 @@ type catFile struct {
 	stderr strings.Builder
 }
 
-func (c *catFile) read(id string, limit int64) (object, error) {
+func (c *catFile) read(id string, limit int64) (rawObject, error) {
 	if c.cmd == nil {
 		if err := c.start(); err != nil {
-			return object{}, err
+			return rawObject{}, err
 		}
 	}
 	obj, err := c.ask(id, limit)
@@ -58,7 +60,7 @@ func (c *catFile) start() (err error) {
 	return nil
 }
 
-func (c *catFile) ask(id string, limit int64) (obj object, err error) {
+func (c *catFile) ask(id string, limit int64) (obj rawObject, err error) {
 	if c.ahead == nil {
 		if _, err := io.WriteString(c.in, id+"\n"); err != nil {
 			return obj, err
@@ -71,8 +73,12 @@ func (c *catFile) ask(id string, limit int64) (obj object, err error) {
 	if strings.HasSuffix(header, " missing\n") {
 		return obj, fmt.Errorf("object %s is %w", id, ErrMissing)
 	}
-	if _, err := fmt.Sscan(strings.TrimPrefix(header, id), &obj.kind, &obj.size); err != nil {
+	var kind string
+	if _, err := fmt.Sscan(strings.TrimPrefix(header, id), &kind, &obj.size); err != nil {
 		return obj, fmt.Errorf("unexpected answer %q: %w", header, err)
+	}
+	if obj.kind, err = plumbing.ParseObjectType(kind); err != nil {
+		return obj, err
 	}
 	if obj.size <= limit {
 		obj.data = make([]byte, obj.size)

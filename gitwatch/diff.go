@@ -83,7 +83,7 @@ func (r *Repo) fork(ctx context.Context, a, b Info, spec string) (Info, error) {
 }
 
 func (r *Repo) between(ctx context.Context, from, to Info, filter Filter) (*Diff, error) {
-	edits, err := r.edits(from, to)
+	edits, err := r.edits(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
@@ -110,14 +110,14 @@ func (r *Repo) Resolution(ctx context.Context, merge Info, filter Filter) (*Diff
 // ownEdits lists the files in which a commit differs from all of its parents.
 func (r *Repo) ownEdits(ctx context.Context, c Info) (own []edit, err error) {
 	if len(c.Parents) == 0 {
-		return r.edits(Info{}, c)
+		return r.edits(ctx, Info{}, c)
 	}
 	for i, hash := range c.Parents {
 		parent, err := r.parent(ctx, c, hash)
 		if err != nil {
 			return nil, err
 		}
-		edits, err := r.edits(parent, c)
+		edits, err := r.edits(ctx, parent, c)
 		if err != nil {
 			return nil, err
 		}
@@ -135,8 +135,8 @@ func (r *Repo) ownEdits(ctx context.Context, c Info) (own []edit, err error) {
 }
 
 // Paths names the selected files that differ between two commits, without reading them.
-func (r *Repo) Paths(from, to Info, filter Filter) (paths []string, err error) {
-	edits, err := r.edits(from, to)
+func (r *Repo) Paths(ctx context.Context, from, to Info, filter Filter) (paths []string, err error) {
+	edits, err := r.edits(ctx, from, to)
 	for _, e := range edits {
 		if ok, _ := filter.Selects(e.path); ok {
 			paths = append(paths, e.path)

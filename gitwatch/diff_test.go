@@ -52,6 +52,24 @@ func lines(n int, word string) string {
 	return text.String()
 }
 
+// enlarge packs more objects than go-git is asked to index.
+func enlarge(r gittest.Repo) gittest.Repo {
+	var stream strings.Builder
+	for i := range maxIndexSize / 25 {
+		fmt.Fprintf(&stream, "blob\ndata 6\n%06d\n", i)
+	}
+	_, err := r.Try(stream.String(), "-c", "core.compression=0", "fast-import")
+	r.Must(err)
+	return r
+}
+
+// eachReader runs a test on a repository that go-git reads, and on one that it cannot.
+func eachReader(t *testing.T, test func(t *testing.T, r gittest.Repo)) {
+	for _, format := range []string{"sha1", "sha256"} {
+		t.Run(format, func(t *testing.T) { test(t, gittest.New(t, "--object-format="+format)) })
+	}
+}
+
 func TestEveryKindOfRepositoryGivesTheSameChanges(t *testing.T) {
 	clone := func(args ...string) func(gittest.Repo) gittest.Repo {
 		return func(r gittest.Repo) gittest.Repo {
@@ -73,6 +91,7 @@ func TestEveryKindOfRepositoryGivesTheSameChanges(t *testing.T) {
 		"ref deltas":     {"sha1", run("-c", "repack.useDeltaBaseOffset=false", "repack", "-adf"), false},
 		"worktreeConfig": {"sha1", run("config", "extensions.worktreeConfig", "true"), false},
 		"sha256":         {"sha256", run("gc"), true},
+		"large":          {"sha1", enlarge, true},
 		"borrowed":       {"sha1", clone("--shared"), true},
 		"partial":        {"sha1", clone("--no-local", "--filter=blob:none"), true},
 	} {
@@ -89,25 +108,11 @@ func TestEveryKindOfRepositoryGivesTheSameChanges(t *testing.T) {
 			r.Expect(outline(d.Changes), "change a.md; delete gone.md; rename new/b.md old/b.md; delete x; add x/y.md")
 			r.Expect(string(d.Changes[0].Old.Text)+string(d.Changes[0].New.Text), lines(300, "a")+lines(301, "a"))
 			r.Expect(fmt.Sprint(d.Message, d.Total), "second\n\nWhy.5")
-			if used := repo.objects.sources[1].(*catFile).in != nil; used != kind.needGit {
+			if used := repo.objects.program.in != nil; used != kind.needGit {
 				t.Errorf("git served objects: %v", used)
 			}
 		})
 	}
-}
-
-func TestLongOffsetsInAPackIndex(t *testing.T) {
-	r := gittest.New(t)
-	r.Commit("first", "a.md", "a\n")
-	r.Git("gc")
-	name := packFiles(r.Path(".git/objects"), ".pack")[0]
-	r.Must(os.Remove(name + ".idx"))
-	r.Git("index-pack", "--index-version=2,16", name+".pack")
-	d := &database{dir: r.Path(".git/objects")}
-	defer d.close()
-	blob, err := d.read(r.Git("rev-parse", "HEAD:a.md"), anySize)
-	r.Must(err)
-	r.Expect(string(blob.data), "a\n")
 }
 
 func TestCommitsStayReadableAcrossGC(t *testing.T) {
@@ -123,7 +128,10 @@ func TestCommitsStayReadableAcrossGC(t *testing.T) {
 }
 
 func TestSubmodulesPointersLinksAndLargeFiles(t *testing.T) {
-	r := gittest.New(t)
+	eachReader(t, testSubmodulesPointersLinksAndLargeFiles)
+}
+
+func testSubmodulesPointersLinksAndLargeFiles(t *testing.T, r gittest.Repo) {
 	first := r.Commit("first")
 	r.Must(os.Symlink("/etc/passwd", r.Path("link.md")))
 	r.Write("big.md", strings.Repeat("x", 1<<20+1), "run.sh", "#!/bin/sh\n",
@@ -139,7 +147,10 @@ func TestSubmodulesPointersLinksAndLargeFiles(t *testing.T) {
 }
 
 func TestAProjectInASubfolderSeesOnlyItself(t *testing.T) {
-	r := gittest.New(t)
+	eachReader(t, testAProjectInASubfolderSeesOnlyItself)
+}
+
+func testAProjectInASubfolderSeesOnlyItself(t *testing.T, r gittest.Repo) {
 	r.Commit("outside", "top.md", "top\n")
 	r.Commit("both", "top.md", "changed\n", "apps/site/a.md", "a\n", "apps/other/b.md", "b\n")
 	site := r.At("apps/site")
@@ -215,8 +226,9 @@ func TestManyFilesKeepTheirOwnText(t *testing.T) {
 	}
 }
 
-func TestRanges(t *testing.T) {
-	r := gittest.New(t)
+func TestRanges(t *testing.T) { eachReader(t, testRanges) }
+
+func testRanges(t *testing.T, r gittest.Repo) {
 	if got := show(t, r, "HEAD", everything); !strings.Contains(got, "no commit yet") {
 		t.Errorf("before the first commit: %s", got)
 	}

@@ -29,10 +29,13 @@ func (r *Repo) Tree(ctx context.Context, rev string) (fs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.treeFS(commit)
+	return r.treeFS(ctx, commit)
 }
 
-func (r *Repo) treeFS(commit Info) (*treeFS, error) {
+func (r *Repo) treeFS(ctx context.Context, commit Info) (*treeFS, error) {
+	if isSHA256(commit.Hash) {
+		return r.treeFromGit(ctx, commit)
+	}
 	root, err := r.projectTree(commit)
 	if !root.isDir() {
 		root = node{mode: filemode.Submodule} // the commit lacks the project, which shows as an empty folder

@@ -35,7 +35,7 @@ func (r *Repo) history(ctx context.Context, steps []step) (*history, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.head, err = r.treeFS(head)
+	h.head, err = r.treeFS(ctx, head)
 	return h, err
 }
 
@@ -66,7 +66,7 @@ func (h *history) add(ctx context.Context, s step) error {
 	if err != nil {
 		return err
 	}
-	edits, err := h.repo.edits(from, to)
+	edits, err := h.repo.edits(ctx, from, to)
 	for _, e := range edits {
 		h.moved[e.path] = true
 	}

@@ -4,31 +4,21 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/problem"
 )
 
 // Staged compares the index with HEAD.
 func (r *Repo) Staged(ctx context.Context, filter Filter) (*Diff, error) {
-	fields, err := r.onIndex(ctx, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=none")
+	fields, err := r.onIndex(ctx, append([]string{"diff", "--cached", "--relative"}, rawDiff...)...)
 	if err != nil {
 		return nil, err
 	}
-	var edits []edit
-	for pair := range slices.Chunk(fields, 2) {
-		// ":OLDMODE NEWMODE OLDID NEWID STATUS", then the path.
-		raw := strings.Fields(strings.TrimPrefix(pair[0], ":"))
-		if raw[4] == "U" {
-			return nil, problem.New("Resolve the conflict and `git add` the file.", "%s has an unresolved conflict", pair[1])
-		}
-		edits = append(edits, edit{path: pair[1], from: parseNode(raw[0], raw[2]), to: parseNode(raw[1], raw[3])})
+	edits, err := parseEdits(fields)
+	if err != nil {
+		return nil, err
 	}
 	d := &Diff{}
 	return d, r.load(ctx, d, edits, filter)
@@ -40,35 +30,15 @@ func (r *Repo) Index(ctx context.Context) (fs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The index has no tree objects, so a folder's path serves as its id.
-	folder := func(dir string) node { return node{mode: filemode.Dir, id: dir} }
-	folders := map[node][]entry{folder("."): nil}
-	var add func(name string, n node)
-	add = func(name string, n node) {
-		dir := folder(path.Dir(name))
-		if _, known := folders[dir]; !known {
-			add(dir.id, dir)
-		}
-		folders[dir] = append(folders[dir], entry{name: path.Base(name), node: n})
-	}
+	var files []entry
 	for _, line := range lines {
 		// "MODE ID STAGE\tPATH"; stage 2 is our side of a conflict.
 		meta, name, _ := strings.Cut(line, "\t")
 		if f := strings.Fields(meta); f[2] == "0" || f[2] == "2" {
-			add(name, parseNode(f[0], f[1]))
+			files = append(files, entry{name: name, node: parseNode(f[0], f[1])})
 		}
 	}
-	for _, entries := range folders {
-		sortByName(entries)
-	}
-	return &treeFS{repo: r, root: folder("."), folders: folders}, nil
-}
-
-func parseNode(mode, id string) node {
-	if parsed, _ := filemode.New(mode); parsed != filemode.Empty {
-		return node{mode: parsed, id: id}
-	}
-	return node{}
+	return r.listedFS(files), nil
 }
 
 // onIndex runs a command that reads the index. Under `git commit -a` or

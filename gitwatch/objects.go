@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"hypervigilant/internal/git"
 )
@@ -18,62 +19,69 @@ const (
 	anySize  = math.MaxInt64
 	sizeOnly = -1
 
-	// linger is how long sources stay open after a read. Between commits we hold
-	// no pack that gc would delete, and the next read lists the packs afresh.
-	linger = time.Second
+	// idleTime is how long the sources stay open after a read. Between commits we
+	// hold no pack that gc would delete, and the next read lists the packs again.
+	idleTime = time.Second
 )
 
-// object is a commit, tree or blob. Its data is shared and must not be changed.
-type object struct {
-	kind string
+// rawObject is the content of a commit, tree or blob.
+type rawObject struct {
+	kind plumbing.ObjectType
 	size int64
 	data []byte
 }
 
+// encoded is the form that go-git's decoders take.
+func (o rawObject) encoded() plumbing.EncodedObject {
+	encoded := &plumbing.MemoryObject{}
+	encoded.SetType(o.kind)
+	_, _ = encoded.Write(o.data) // it only appends to a slice
+	return encoded
+}
+
 // reader reads objects. It leaves out the data of one that is larger than limit.
 type reader interface {
-	read(id string, limit int64) (object, error)
+	read(id string, limit int64) (rawObject, error)
 }
 
-// source is a reader that opens what it needs, also after close.
-type source interface {
-	reader
-	close()
-}
-
-// objects asks go-git first, and the git program for whatever that cannot read:
-// SHA-256 names, borrowed objects, and blobs that a partial clone has yet to fetch.
+// objects asks go-git first, and `git cat-file` for whatever go-git cannot read: the objects of
+// a large or SHA-256 repository, borrowed ones, and those that a partial clone has yet to fetch.
 type objects struct {
 	mu      sync.Mutex
-	sources []source
+	library *library
+	program *catFile
 	idle    *time.Timer
 }
 
 func newObjects(ctx context.Context, repo *git.Repo) *objects {
-	o := &objects{sources: []source{
-		&database{dir: filepath.Join(repo.CommonDir, "objects")},
-		&catFile{ctx: ctx, dir: repo.Top},
-	}}
-	o.idle = time.AfterFunc(linger, o.release)
+	o := &objects{library: &library{gitDir: repo.CommonDir}, program: &catFile{ctx: ctx, dir: repo.Top}}
+	o.idle = time.AfterFunc(idleTime, o.release)
 	return o
 }
 
-func (o *objects) read(id string, limit int64) (obj object, err error) {
+func (o *objects) read(id string, limit int64) (rawObject, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	defer o.idle.Reset(linger)
-	for _, s := range o.sources {
-		if obj, err = s.read(id, limit); err == nil {
-			break
+	defer o.idle.Reset(idleTime)
+	if o.library.serves(id) {
+		if obj, err := o.library.read(id, limit); err == nil {
+			return obj, nil
 		}
 	}
-	return obj, err
+	return o.program.read(id, limit)
+}
+
+// usesLibrary reports whether go-git is asked for an object.
+func (o *objects) usesLibrary(id string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	defer o.idle.Reset(idleTime)
+	return o.library.serves(id)
 }
 
 func (o *objects) release() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for _, s := range o.sources {
-		s.close()
-	}
+	o.library.close()
+	o.program.close()
 }

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
 )
@@ -63,8 +66,10 @@ func (r *Repo) Info(ctx context.Context, rev string) (Info, error) {
 			return Info{}, r.unknown(rev)
 		case err != nil:
 			return Info{}, err
-		case obj.kind == "commit":
-			return parseCommit(rev, string(obj.data)), nil
+		case obj.kind == plumbing.CommitObject && isSHA256(rev):
+			return r.infoFromGit(ctx, rev)
+		case obj.kind == plumbing.CommitObject:
+			return decodeCommit(rev, obj)
 		}
 	}
 	hash, err := git.Line(ctx, r.Top, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
@@ -80,18 +85,16 @@ func (r *Repo) Info(ctx context.Context, rev string) (Info, error) {
 	return r.Info(ctx, hash)
 }
 
-func parseCommit(hash, text string) Info {
-	header, message, _ := strings.Cut(text, "\n\n")
-	info := Info{Hash: hash, Message: strings.TrimSpace(message)}
-	for line := range strings.SplitSeq(header, "\n") {
-		switch key, value, _ := strings.Cut(line, " "); key {
-		case "tree":
-			info.tree = value
-		case "parent":
-			info.Parents = append(info.Parents, value)
-		}
+func decodeCommit(hash string, obj rawObject) (Info, error) {
+	var commit object.Commit
+	if err := commit.Decode(obj.encoded()); err != nil {
+		return Info{}, fmt.Errorf("commit %s: %w", Short(hash), err)
 	}
-	return info
+	info := Info{Hash: hash, Message: strings.TrimSpace(commit.Message), tree: commit.TreeHash.String()}
+	for _, parent := range commit.ParentHashes {
+		info.Parents = append(info.Parents, parent.String())
+	}
+	return info, nil
 }
 
 const deepen = "Fetch the history with `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub Actions and `GIT_DEPTH: 0` on GitLab."
@@ -118,5 +121,5 @@ func (r *Repo) parent(ctx context.Context, c Info, hash string) (Info, error) {
 }
 
 func (r *Repo) isPartial() bool {
-	return len(packFiles(filepath.Join(r.CommonDir, "objects"), ".promisor")) > 0
+	return len(packFiles(r.CommonDir, ".promisor")) > 0
 }

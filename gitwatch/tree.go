@@ -1,14 +1,15 @@
 package gitwatch
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/hex"
+	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 // node is what a path holds in a tree. The zero node is nothing.
@@ -18,6 +19,13 @@ type node struct {
 }
 
 func (n node) isDir() bool { return n.mode == filemode.Dir }
+
+func (n node) unlessDir() node {
+	if n.isDir() {
+		return node{}
+	}
+	return n
+}
 
 // isBlob reports an ordinary or executable file.
 func (n node) isBlob() bool { return n.mode.IsFile() && n.mode != filemode.Symlink }
@@ -34,58 +42,25 @@ type edit struct {
 	from, to node
 }
 
-// records walks a tree object without copying it. Each record is "MODE NAME\0ID".
-type records struct {
-	data   []byte
-	idSize int
-}
-
-func (r *Repo) records(tree node) (records, error) {
-	if !tree.isDir() {
-		return records{}, nil
+// list returns a tree's entries, sorted by name. Anything but a folder has none.
+func (r *Repo) list(dir node) ([]entry, error) {
+	if !dir.isDir() {
+		return nil, nil
 	}
-	obj, err := r.objects.read(tree.id, anySize)
-	return records{data: obj.data, idSize: len(tree.id) / 2}, err
-}
-
-// peek returns the first record, or nil at the end.
-func (t *records) peek() []byte {
-	end := bytes.IndexByte(t.data, 0) + 1
-	if end == 0 || end+t.idSize > len(t.data) {
-		return nil
+	obj, err := r.objects.read(dir.id, anySize)
+	if err != nil {
+		return nil, err
 	}
-	return t.data[:end+t.idSize]
-}
-
-func (t *records) skip(record []byte) { t.data = t.data[len(record):] }
-
-func (t *records) parse(record []byte) entry {
-	head, id := record[:len(record)-t.idSize-1], record[len(record)-t.idSize:]
-	mode, name, _ := strings.Cut(string(head), " ")
-	parsed, _ := filemode.New(mode)
-	return entry{name: name, node: node{mode: parsed, id: hex.EncodeToString(id)}}
-}
-
-// order sorts as git does, with a slash after a folder's name.
-func (e entry) order() string {
-	if e.isDir() {
-		return e.name + "/"
+	var tree object.Tree
+	if err := tree.Decode(obj.encoded()); err != nil {
+		return nil, fmt.Errorf("tree %s: %w", dir.id, err)
 	}
-	return e.name
-}
-
-// list returns a tree's entries, sorted by name.
-func (r *Repo) list(tree node) (entries []entry, err error) {
-	t, err := r.records(tree)
-	for record := t.peek(); record != nil; record = t.peek() {
-		entries = append(entries, t.parse(record))
-		t.skip(record)
-	}
-	if err == nil && len(t.data) > 0 {
-		err = fmt.Errorf("tree %s is damaged", tree.id)
+	entries := make([]entry, len(tree.Entries))
+	for i, e := range tree.Entries {
+		entries[i] = entry{name: e.Name, node: node{mode: e.Mode, id: e.Hash.String()}}
 	}
 	sortByName(entries)
-	return entries, err
+	return entries, nil
 }
 
 func sortByName(entries []entry) {
@@ -115,8 +90,11 @@ func (r *Repo) projectTree(c Info) (node, error) {
 	return tree, nil
 }
 
-// edits compares the project in two commits. The zero Info is an empty one.
-func (r *Repo) edits(from, to Info) ([]edit, error) {
+// edits compares the project in two commits, in the order of paths. The zero Info stands before a root commit.
+func (r *Repo) edits(ctx context.Context, from, to Info) ([]edit, error) {
+	if !r.objects.usesLibrary(to.Hash) {
+		return r.editsFromGit(ctx, from, to)
+	}
 	a, err := r.projectTree(from)
 	if err != nil {
 		return nil, err
@@ -125,58 +103,38 @@ func (r *Repo) edits(from, to Info) ([]edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.compare(nil, "", a, b)
+	edits, err := r.compare(nil, "", a, b)
+	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.path, b.path) })
+	return edits, err
 }
 
-// compare appends the edits below dir, entering only subtrees that differ.
-func (r *Repo) compare(edits []edit, dir string, from, to node) ([]edit, error) {
+// compare appends the edits at and below a path. go-git's DiffTree is not used, because it reads
+// every folder beside a changed one, and takes a folder that it cannot read for the end of the list.
+func (r *Repo) compare(edits []edit, name string, from, to node) ([]edit, error) {
 	if from == to {
 		return edits, nil
 	}
-	a, err := r.records(from)
+	if e := (edit{name, from.unlessDir(), to.unlessDir()}); name != "" && e.from != e.to {
+		edits = append(edits, e)
+	}
+	before, err := r.list(from)
 	if err != nil {
 		return nil, err
 	}
-	b, err := r.records(to)
-	for err == nil {
-		left, right, ok := nextDifference(&a, &b)
-		if !ok {
-			return edits, nil
-		}
-		path := dir + cmp.Or(left.name, right.name)
-		if left.isDir() || right.isDir() {
-			edits, err = r.compare(edits, path+"/", left.node, right.node)
-		} else {
-			edits = append(edits, edit{path: path, from: left.node, to: right.node})
+	after, err := r.list(to)
+	if err != nil {
+		return nil, err
+	}
+	differing := map[string]bool{}
+	for _, e := range slices.Concat(before, after) {
+		if findByName(before, e.name) != findByName(after, e.name) {
+			differing[e.name] = true
 		}
 	}
-	return nil, err
-}
-
-// nextDifference advances two trees past the next name at which they differ.
-// The side that lacks the name gives the zero entry.
-func nextDifference(a, b *records) (left, right entry, ok bool) {
-	x, y := a.peek(), b.peek()
-	for x != nil && bytes.Equal(x, y) {
-		a.skip(x)
-		b.skip(y)
-		x, y = a.peek(), b.peek()
-	}
-	if x != nil {
-		left = a.parse(x)
-	}
-	if y != nil {
-		right = b.parse(y)
-	}
-	if x != nil && y != nil {
-		switch cmp.Compare(left.order(), right.order()) {
-		case -1:
-			y, right = nil, entry{}
-		case 1:
-			x, left = nil, entry{}
+	for child := range differing {
+		if edits, err = r.compare(edits, path.Join(name, child), findByName(before, child), findByName(after, child)); err != nil {
+			return nil, err
 		}
 	}
-	a.skip(x)
-	b.skip(y)
-	return left, right, x != nil || y != nil
+	return edits, nil
 }

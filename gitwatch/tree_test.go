@@ -14,8 +14,9 @@ import (
 	"hypervigilant/internal/testkit/gittest"
 )
 
-func TestTreesCompareAsInGit(t *testing.T) {
-	r := gittest.New(t)
+func TestTreesCompareAsInGit(t *testing.T) { eachReader(t, testTreesCompareAsInGit) }
+
+func testTreesCompareAsInGit(t *testing.T, r gittest.Repo) {
 	// These names sort differently as files and as folders.
 	name := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "a.b", "a-", "a0", "b"}), 1, 3), func(parts []string) string { return strings.Join(parts, "/") })
 	file := rapid.Custom(func(t *rapid.T) string {
@@ -43,8 +44,9 @@ func TestTreesCompareAsInGit(t *testing.T) {
 	r.Expect(strings.Join(got, "\n"), r.Git("log", "--format=", "--name-only", "--no-renames", "main"))
 }
 
-func TestTreeAndIndexAreFileSystems(t *testing.T) {
-	r := gittest.New(t)
+func TestTreeAndIndexAreFileSystems(t *testing.T) { eachReader(t, testTreeAndIndexAreFileSystems) }
+
+func testTreeAndIndexAreFileSystems(t *testing.T, r gittest.Repo) {
 	r.Commit("first", "p/a.md", "committed\n", "p/a/b.md", "b\n", "p/d/e/f.md", lines(500, "f"), "outside.md", "x\n")
 	r.Git("gc")
 	r.Write("p/a.md", "staged\n")

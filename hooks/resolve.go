@@ -140,7 +140,7 @@ func (r resolver) summary(ctx context.Context, base string) (Delivery, error) {
 	if err != nil {
 		return Delivery{}, err
 	}
-	paths, err := r.repo.Paths(from, r.commit, r.filter)
+	paths, err := r.repo.Paths(ctx, from, r.commit, r.filter)
 	if err != nil || len(paths) == 0 {
 		return Delivery{}, err
 	}
