@@ -118,7 +118,8 @@ func (p *project) contendOnce(far *project, way saver, round int, delay time.Dur
 	result := p.agent().call("Edit", edit("a.md", "teh", "the"))
 	ended()
 	<-saved
-	if result.IsError && !strings.Contains(result.Text, "saved it since") {
+	// The mount's cache may still show the agent the text of the last round.
+	if result.IsError && !strings.Contains(result.Text, "saved it since") && !strings.Contains(result.Text, "is not in it") {
 		p.Errorf("round %d: %s", round, result.Text)
 	}
 	p.checkReplaced()

@@ -48,7 +48,7 @@ func (s Source) Import(tx *store.Tx) error {
 	if found, err := read(s.Dir, worktreeFile, &w); !found {
 		return err
 	}
-	record := worktree.Record{Source: w.Source, Top: w.Top, Branch: w.Branch}
+	record := worktree.Record{Source: w.Source, Top: w.Top, Branch: w.Branch, Watched: true}
 	if subpath := filepath.ToSlash(filepath.Clean(w.Subpath)); subpath != "." {
 		record.Prefix = subpath + "/"
 	}

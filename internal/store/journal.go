@@ -118,6 +118,24 @@ func (s *Store) WritesOf(turn int64) ([]Write, error) {
 	return s.writes("stage = 'done' AND kind = 'agent' AND turn = ?", turn)
 }
 
+// WritesSince lists, oldest first, the writes under root that happened after the one with the given id.
+func (s *Store) WritesSince(root string, id int64) ([]Write, error) {
+	return s.writes("stage = 'done' AND root = ? AND id > ?", root, id)
+}
+
+// MoveWrites records that the folder from is now at to.
+func (tx *Tx) MoveWrites(from, to string) error {
+	return tx.run("UPDATE writes SET root = ? WHERE root = ?", to, from)
+}
+
+// DropTemporaryFiles records that root has been removed, with any temporary files in it.
+func (tx *Tx) DropTemporaryFiles(root string) error {
+	if err := tx.run("DELETE FROM writes WHERE root = ? AND stage != 'done'", root); err != nil {
+		return err
+	}
+	return tx.run("UPDATE writes SET temp = '', held_until = 0 WHERE root = ?", root)
+}
+
 // LastTurnToUndo is the latest turn with a write that still stands, or 0.
 func (s *Store) LastTurnToUndo() (int64, error) {
 	return single[int64](s.db, "SELECT turn FROM writes WHERE stage = 'done' AND kind = 'agent' AND NOT undone ORDER BY id DESC LIMIT 1")

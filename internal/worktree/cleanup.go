@@ -9,11 +9,12 @@ import (
 
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 )
 
 // Cleanup removes the worktree, its branch and its snapshots, and returns what went
-// with them. Unless told to discard, it refuses to lose more than files that git ignores.
+// with them. Unless told to discard, it refuses to lose anything, files that git ignores included.
 func (w *Worktree) Cleanup(ctx context.Context, discard bool) (lost []string, err error) {
 	release, err := w.store.Own("worktree cleanup")
 	if err != nil {
@@ -32,27 +33,28 @@ func (w *Worktree) Cleanup(ctx context.Context, discard bool) (lost []string, er
 	if err != nil && !discard {
 		return nil, problem.New("`hypervigilant worktree cleanup --discard` removes it all the same.", "cannot tell what the worktree holds: %w", err)
 	}
-	if len(work) > 0 && !discard {
-		return nil, problem.New("Run `hypervigilant worktree merge` first, or add --discard.", "cleanup would lose:\n%s", strings.Join(work, "\n"))
+	if lost = slices.Concat(work, ignored); len(lost) > 0 && !discard {
+		return nil, problem.New(w.cleanupCure(work, ignored), "cleanup would lose:\n%s", strings.Join(lost, "\n"))
 	}
 	// A merge that has been taken back leaves work that only the branch holds.
 	if tip, err := git.Line(ctx, w.Source, "rev-list", "--max-count=1", "--abbrev-commit", w.ref(), "^HEAD", "--"); err == nil && tip != "" {
-		ignored = append(ignored, "its last commit, which `git branch NAME "+tip+"` brings back")
+		lost = append(lost, "its last commit, which `git branch NAME "+tip+"` brings back")
 	}
 	if err := w.remove(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
-	return append(work, ignored...), w.Forget()
+	return lost, w.Forget()
 }
 
-// Forget drops the worktree's record and snapshots, and leaves git alone.
-func (w *Worktree) Forget() error {
-	return w.store.Update(func(tx *store.Tx) error {
-		if err := tx.DropSnapshots(w.Branch); err != nil {
-			return err
-		}
-		return tx.SetSetting(setting, "")
-	})
+func (w *Worktree) cleanupCure(work, ignored []string) string {
+	var steps []string
+	if len(work) > 0 {
+		steps = append(steps, "run `hypervigilant worktree merge`")
+	}
+	if len(ignored) > 0 {
+		steps = append(steps, "move the ignored files that you want out of "+w.Top)
+	}
+	return "First " + strings.Join(steps, " and ") + ", or add --discard."
 }
 
 // contents describes what exists only in the worktree or on its branch.
@@ -71,10 +73,11 @@ func (w *Worktree) contents(ctx context.Context) (work, ignored []string, err er
 	work = append(work, git.Split(detached)...)
 	files, err := uncommitted(ctx, w.Top, "--ignored=matching")
 	for _, f := range files {
-		switch f.code {
-		case "!!":
+		switch {
+		case f.code == "!!" && strings.Contains(f.path, selection.TempPrefix): // a replaced file that the guard holds
+		case f.code == "!!":
 			ignored = append(ignored, "ignored file "+f.path)
-		case "??":
+		case f.code == "??":
 			work = append(work, "untracked file "+f.path)
 		default:
 			work = append(work, "uncommitted change to "+f.path)

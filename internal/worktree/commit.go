@@ -21,13 +21,7 @@ func (w *Worktree) Commit(ctx context.Context, files []string, message string) (
 		return "", err
 	}
 	if len(files) > 0 {
-		for _, name := range files {
-			w.Owed = append(w.Owed, w.Prefix+name)
-		}
-		slices.Sort(w.Owed)
-		w.Owed = slices.Compact(w.Owed)
-		w.OwedMessage = strings.TrimSpace(fmt.Sprintf("%s\n\n%.*s", message, maxOwedMessage, w.OwedMessage))
-		if err := w.save(); err != nil {
+		if err := w.owe(files, message); err != nil {
 			return "", err
 		}
 	}
@@ -40,6 +34,17 @@ func (w *Worktree) Commit(ctx context.Context, files []string, message string) (
 	}
 	w.Owed, w.OwedMessage = nil, ""
 	return hash, w.save()
+}
+
+// owe records files for the next commit.
+func (w *Worktree) owe(files []string, message string) error {
+	for _, name := range files {
+		w.Owed = append(w.Owed, w.Prefix+name)
+	}
+	slices.Sort(w.Owed)
+	w.Owed = slices.Compact(w.Owed)
+	w.OwedMessage = strings.TrimSpace(fmt.Sprintf("%s\n\n%.*s", message, maxOwedMessage, w.OwedMessage))
+	return w.save()
 }
 
 func (w *Worktree) commitOwed(ctx context.Context) (string, error) {

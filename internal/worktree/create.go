@@ -17,25 +17,6 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// Ensure returns the project's worktree. A new one starts at commit, whatever the state of the
-// checkout. With no commit the person is to edit there, so it starts at HEAD, which must be clean.
-func Ensure(ctx context.Context, st *store.Store, cfg *config.Config, root, commit string) (*Worktree, error) {
-	source, err := git.Find(root)
-	if err != nil {
-		return nil, err
-	}
-	w := &Worktree{store: st}
-	if err = w.load(); errors.Is(err, ErrNone) {
-		err = w.start(ctx, source, cfg, commit)
-	} else if err == nil {
-		err = w.resume(source)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return w, os.MkdirAll(w.Root, 0o755) // the project may hold nothing that is committed
-}
-
 // resume checks a recorded worktree, and records where it has moved.
 func (w *Worktree) resume(source *git.Repo) error {
 	if err := w.BelongsTo(source); err != nil {
@@ -47,8 +28,8 @@ func (w *Worktree) resume(source *git.Repo) error {
 	return w.save()
 }
 
-// start makes every check before it creates anything.
-func (w *Worktree) start(ctx context.Context, source *git.Repo, cfg *config.Config, commit string) (err error) {
+// create makes a worktree, after every check. With no commit the person is to edit there, so it starts at HEAD, which must be clean.
+func create(ctx context.Context, st *store.Store, source *git.Repo, cfg *config.Config, r Record, commit string) (w *Worktree, err error) {
 	if commit == "" {
 		commit, err = cleanHead(ctx, source, cfg)
 	} else {
@@ -58,9 +39,13 @@ func (w *Worktree) start(ctx context.Context, source *git.Repo, cfg *config.Conf
 		_, err = identity(ctx, source.Top)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return w.create(ctx, source, cfg, commit)
+	w = &Worktree{Record: r, store: st}
+	if err := w.add(ctx, source, cfg, commit); err != nil {
+		return nil, err
+	}
+	return w, w.makeRoot()
 }
 
 func cleanHead(ctx context.Context, source *git.Repo, cfg *config.Config) (string, error) {
@@ -92,13 +77,13 @@ func isOurs(path, root string, cfg *config.Config) bool {
 	return name == config.FileName || name == config.LegacyFileName || path == filepath.Join(root, ".env") || sameFile(path, cfg.File)
 }
 
-func (w *Worktree) create(ctx context.Context, source *git.Repo, cfg *config.Config, commit string) error {
-	w.Record = Record{Source: source.Top, Prefix: source.Prefix, Base: commit}
+func (w *Worktree) add(ctx context.Context, source *git.Repo, cfg *config.Config, commit string) error {
+	w.Source, w.Prefix, w.Base = source.Top, source.Prefix, commit
 	name := fmt.Sprintf("%s/%s-%s", cfg.Worktree.BranchPrefix, slug(cfg.Project), time.Now().UTC().Format("20060102T150405Z"))
 	if _, err := git.Run(ctx, source.Top, "check-ref-format", "--branch", name); err != nil {
 		return problem.Setup("Change branch_prefix under [worktree].", "%q cannot be the name of a branch", name)
 	}
-	if err := w.claim(source, name); err != nil {
+	if err := w.makeFolder(source, name); err != nil {
 		return err
 	}
 	_, err := git.Run(ctx, source.Top, "worktree", "add", "--quiet", "--no-track", "-b", w.Branch, "--", w.Top, commit)
@@ -112,8 +97,8 @@ func (w *Worktree) create(ctx context.Context, source *git.Repo, cfg *config.Con
 	return w.load()
 }
 
-// claim makes the worktree's empty folder, under a name that no other project has taken this second.
-func (w *Worktree) claim(source *git.Repo, name string) error {
+// makeFolder makes the worktree's empty folder, under a name that no other project has taken this second.
+func (w *Worktree) makeFolder(source *git.Repo, name string) error {
 	parent := filepath.Join(filepath.Dir(source.Top), ".hypervigilant-worktrees", filepath.Base(source.Top))
 	err := os.MkdirAll(parent, 0o755)
 	for n := 1; err == nil; n++ {

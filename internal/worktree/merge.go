@@ -20,12 +20,15 @@ func (w *Worktree) Merge(ctx context.Context, squash bool) ([]Own, error) {
 		return nil, err
 	}
 	defer unlock()
+	if err := w.load(); err != nil {
+		return nil, err
+	}
 	source, head, err := w.target(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if !w.isMissing() {
-		if err := w.settle(ctx); err != nil {
+		if err := w.makeClean(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -33,10 +36,10 @@ func (w *Worktree) Merge(ctx context.Context, squash bool) ([]Own, error) {
 	if err != nil || len(own) == 0 {
 		return nil, err
 	}
-	if err := w.checkRoom(ctx, own); err != nil {
+	if err := w.checkUncommitted(ctx, own); err != nil {
 		return nil, err
 	}
-	if err := w.dropForeign(ctx, source, head, own); err != nil {
+	if err := w.dropRewritten(ctx, source, head, own); err != nil {
 		return nil, err
 	}
 	if _, conflicts, err := w.tryMerge(ctx, head, w.ref()); err != nil {
@@ -48,10 +51,15 @@ func (w *Worktree) Merge(ctx context.Context, squash bool) ([]Own, error) {
 	if err := w.merge(ctx, source, own, squash); err != nil {
 		return nil, err
 	}
+	return own, w.markMerged(ctx)
+}
+
+// markMerged records that the branch holds nothing of its own.
+func (w *Worktree) markMerged(ctx context.Context) (err error) {
 	if w.Base, err = git.Line(ctx, w.Source, "rev-parse", "--verify", w.ref()); err != nil {
-		return nil, err
+		return err
 	}
-	return own, w.save()
+	return w.save()
 }
 
 // target is the person's checkout, if it can take a merge.
@@ -69,8 +77,8 @@ func (w *Worktree) target(ctx context.Context) (source *git.Repo, head string, e
 	return source, head, err
 }
 
-// checkRoom refuses uncommitted work that the merge would touch or commit. Other work may stay.
-func (w *Worktree) checkRoom(ctx context.Context, own []Own) error {
+// checkUncommitted refuses uncommitted work that the merge would touch or commit. Other work may stay.
+func (w *Worktree) checkUncommitted(ctx context.Context, own []Own) error {
 	out, err := git.Run(ctx, w.Source, "diff-tree", "-r", "--name-only", "-z", own[0].Hash+"^", w.ref())
 	if err != nil {
 		return err
@@ -89,9 +97,9 @@ func (w *Worktree) checkRoom(ctx context.Context, own []Own) error {
 	return err
 }
 
-// dropForeign keeps the merge from bringing back a commit under the branch's own
+// dropRewritten keeps the merge from bringing back a commit under the branch's own
 // that the person has since amended, squashed or left on another branch.
-func (w *Worktree) dropForeign(ctx context.Context, source *git.Repo, head string, own []Own) error {
+func (w *Worktree) dropRewritten(ctx context.Context, source *git.Repo, head string, own []Own) error {
 	if current, err := source.IsAncestor(ctx, own[0].Hash+"^", head); err != nil || current {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,24 +18,24 @@ const squashDepth = 30
 // MoveTo puts the branch on commit, with its own unmerged commits on top.
 // When it fails, the worktree is as it was and must not be written to.
 func (w *Worktree) MoveTo(ctx context.Context, commit string) error {
-	if err := w.settle(ctx); err != nil {
+	if err := w.makeClean(ctx); err != nil {
 		return err
 	}
 	own, err := w.unmerged(ctx, commit)
 	if err != nil {
 		return err
 	}
-	if err := w.rehearse(ctx, own, commit); err != nil {
+	if err := w.tryReplay(ctx, own, commit); err != nil {
 		return err
 	}
 	if err := w.replay(ctx, own, commit); err != nil {
 		return err
 	}
-	return os.MkdirAll(w.Root, 0o755)
+	return w.makeRoot()
 }
 
-// settle commits what is owed, and fails unless the worktree is then clean and on its branch.
-func (w *Worktree) settle(ctx context.Context) error {
+// makeClean commits what is owed, and fails unless the worktree is then clean and on its branch.
+func (w *Worktree) makeClean(ctx context.Context) error {
 	if _, err := w.Commit(ctx, nil, ""); err != nil {
 		return err
 	}
@@ -111,9 +110,9 @@ func (w *Worktree) tryMerge(ctx context.Context, commit, other string) (tree str
 	return "", nil, problem.New("The worktree needs git 2.38 or newer.", "cannot try the merge: %w", err)
 }
 
-// rehearse finds a replay's conflicts without touching the worktree. A rebase that stopped at one would
+// tryReplay finds a replay's conflicts without touching the worktree. A rebase that stopped at one would
 // stay half done, were this program killed before it could abort.
-func (w *Worktree) rehearse(ctx context.Context, own []Own, commit string) error {
+func (w *Worktree) tryReplay(ctx context.Context, own []Own, commit string) error {
 	tree := commit + "^{tree}"
 	for _, pick := range own {
 		// Between two children of one parent, a merge is a cherry-pick.

@@ -4,21 +4,75 @@ import (
 	"context"
 
 	"hypervigilant/internal/git"
+	"hypervigilant/internal/store"
 )
 
 // Status is the worktree as `worktree status --json` prints it.
 type Status struct {
 	Path        string   `json:"path"` // the project's folder in the worktree
 	Branch      string   `json:"branch"`
+	For         string   `json:"for"` // the person's branch that the work is for; "" if that is not known
 	Missing     bool     `json:"missing"`
 	Unmerged    []Own    `json:"unmerged"`
 	Uncommitted []string `json:"uncommitted"` // from the repository's top
 	Rejected    bool     `json:"commit_rejected"`
+	Others      []Other  `json:"others"`
+}
+
+// Other is a worktree that holds work for a branch that is not checked out.
+type Other struct {
+	Path        string `json:"path"`
+	Branch      string `json:"branch"`
+	For         string `json:"for"`
+	Unmerged    int    `json:"unmerged"`
+	Uncommitted int    `json:"uncommitted"`
+}
+
+// Others lists the worktrees that hold work, apart from the one on the agent branch except.
+func Others(ctx context.Context, st *store.Store, source *git.Repo, except string) ([]Other, error) {
+	worktrees, err := ownWorktrees(st, source)
+	others := []Other{}
+	for _, w := range worktrees {
+		if w.Branch == except {
+			continue
+		}
+		other, err := w.pending(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if other.holdsWork() {
+			others = append(others, other)
+		}
+	}
+	return others, err
+}
+
+func (o Other) holdsWork() bool { return o.Unmerged+o.Uncommitted > 0 }
+
+// pending counts what the branch that the worktree is for still lacks.
+func (w *Worktree) pending(ctx context.Context) (Other, error) {
+	target := "HEAD"
+	if w.hasOwner(ctx) {
+		target = "refs/heads/" + w.For
+	}
+	own, err := w.unmerged(ctx, target)
+	var files []file
+	if err == nil && !w.isMissing() {
+		files, err = uncommitted(ctx, w.Top)
+	}
+	return Other{Path: w.Root, Branch: w.Branch, For: w.For, Unmerged: len(own), Uncommitted: len(files)}, err
 }
 
 // Status compares the worktree with the person's checkout.
 func (w *Worktree) Status(ctx context.Context) (Status, error) {
-	s := Status{Path: w.Root, Branch: w.Branch, Missing: w.isMissing(), Unmerged: []Own{}, Uncommitted: []string{}}
+	s := Status{Path: w.Root, Branch: w.Branch, For: w.For, Missing: w.isMissing(), Unmerged: []Own{}, Uncommitted: []string{}}
+	source, err := git.Find(w.Source)
+	if err != nil {
+		return s, err
+	}
+	if s.Others, err = Others(ctx, w.store, source, w.Branch); err != nil {
+		return s, err
+	}
 	own, err := w.unmerged(ctx, "HEAD")
 	s.Unmerged = append(s.Unmerged, own...)
 	if err != nil || s.Missing {

@@ -167,9 +167,12 @@ func TestCleanupKnowsASquashMadeByHandAndEditedSince(t *testing.T) {
 	p.Commit("squashed")
 	p.Commit("edited", "a.md", "mine\n")
 	tip := p.Git("rev-parse", "--short", p.w.Branch)
+	_, err = p.w.Cleanup(t.Context(), false)
+	p.refuses(err, "cleanup would lose:\nignored file build.log")
+	p.Must(os.Remove(p.agent.Path("build.log")))
 	lost, err := p.w.Cleanup(t.Context(), false)
 	p.Must(err)
-	p.Expect(fmt.Sprint(lost, p.Git("branch")), "[ignored file build.log its last commit, which `git branch NAME "+tip+"` brings back]* main")
+	p.Expect(fmt.Sprint(lost, p.Git("branch")), "[its last commit, which `git branch NAME "+tip+"` brings back]* main")
 	if _, err := Current(p.w.store); !errors.Is(err, ErrNone) {
 		t.Errorf("still recorded: %v", err)
 	}
