@@ -120,7 +120,11 @@ func (c initCmd) checkStart(root string, asks bool) error {
 // check loads the file that would be written, with a stand-in for an agent that is yet to be settled.
 func (c initCmd) check(root string) (*config.Config, error) {
 	c.AgentID = cmp.Or(c.AgentID, "agent")
-	return config.Parse(root, "init", c.starter(root).TOML())
+	file, err := config.Parse(root, "init", c.starter(root).TOML())
+	if err != nil {
+		return nil, err
+	}
+	return file.Config(nil)
 }
 
 func (c initCmd) backend() string {

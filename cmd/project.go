@@ -47,8 +47,5 @@ func (f configFlag) loadAt(app *App, path string) (*project.Project, error) {
 		return nil, err
 	}
 	app.loaded = p
-	for _, warning := range p.Config.Warnings {
-		app.Term.Warnf("%s", warning)
-	}
 	return p, nil
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 	"net/url"
 	"path/filepath"
@@ -24,7 +23,7 @@ func (s source) check(root string, c *Config) error {
 }
 
 func (s source) checkAgent(c *Config) error {
-	const cure = "Put your agent's id there, or run `hypervigilant init --force` to pick or create one."
+	const cure = "Put your agent's id there, or run `hypervigilant init --create-agent` for an agent of your own."
 	switch key := s.spell("agent_id"); {
 	case strings.EqualFold(c.AgentID, PlaceholderAgent):
 		return s.fail(cure, "%s is still %s", key, PlaceholderAgent)
@@ -133,10 +132,10 @@ var optionalTools = []string{
 }
 
 func (s source) checkTools(c *Config) (err error) {
-	if c.Tools.AutoAllow, err = s.keepTools(c, s.spell("tools.auto_allow"), c.Tools.AutoAllow); err != nil {
+	if c.Tools.AutoAllow, err = s.keepTools(s.spell("tools.auto_allow"), c.Tools.AutoAllow); err != nil {
 		return err
 	}
-	if c.Tools.Ask, err = s.keepTools(c, "tools.ask", c.Tools.Ask); err != nil {
+	if c.Tools.Ask, err = s.keepTools("tools.ask", c.Tools.Ask); err != nil {
 		return err
 	}
 	for _, name := range c.Tools.Ask {
@@ -147,11 +146,9 @@ func (s source) checkTools(c *Config) (err error) {
 	return nil
 }
 
-func (s source) keepTools(c *Config, key string, names []string) (kept []string, err error) {
+func (s source) keepTools(key string, names []string) (kept []string, err error) {
 	for _, name := range names {
 		switch {
-		case name == "TodoWrite":
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %s: TodoWrite is gone from the Letta runtime and is ignored; TaskCreate replaces it", s.file, key))
 		case slices.Contains([]string{"Read", "LS", "Glob", "Grep", "Edit", "Write", "Diff", "ReportFinding", "ResolveFinding"}, name):
 			return nil, s.fail("Remove it; mode and `hypervigilant permissions` decide about file tools.", "%s: %s is managed by Hypervigilant", key, name)
 		case !slices.Contains(optionalTools, name):

@@ -1,4 +1,7 @@
-// Package config reads and checks hypervigilant.toml, and finds the credential that it names.
+// Package config reads, checks and edits hypervigilant.toml, and finds the credential that it names.
+//
+// Config is the one list of keys. To add a key, add a tagged field there and its default in Default.
+// A test then asks for it in the example file, the JSON schema and the manual.
 package config
 
 import (
@@ -42,33 +45,37 @@ const (
 	Immediate   = "immediate"
 )
 
-// Config is a checked configuration with its defaults filled in. The tags
-// drive decoding: a field's key, and the values that it allows.
+// Config is a checked configuration with its defaults filled in. The tags say all that is special about a key:
+//
+//   - key, required, blank, enum, min and max drive decoding.
+//   - pin:"value" marks a key, or each key of a table, whose change a running delivery does not take on trust.
+//   - pin:"command" marks a command. It is pinned too, and never runs until the person has trusted it.
+//   - personal:"true" marks a top-level key or table that personal settings can replace.
 type Config struct {
 	File     string   // where it was read from
-	Warnings []string // what was ignored, for the person to read
+	Personal []string // the top-level keys that come from personal settings
 
 	Version          int        `key:"version" required:"true" min:"1" max:"1"`
 	Project          string     `key:"project" required:"true"`
-	AgentID          string     `key:"agent_id" required:"true"`
-	Model            string     `key:"model"`
+	AgentID          string     `key:"agent_id" required:"true" pin:"value" personal:"true"`
+	Model            string     `key:"model" pin:"value" personal:"true"`
 	Instructions     string     `key:"instructions" blank:"true"`
-	Mode             string     `key:"mode" enum:"edit,review"`
+	Mode             string     `key:"mode" enum:"edit,review" pin:"value"`
 	Routing          string     `key:"routing" enum:"project,per-file"`
-	StateDir         string     `key:"state_dir"`
+	StateDir         string     `key:"state_dir" pin:"value"`
 	Include          glob.Set   `key:"include"`
 	Exclude          glob.Set   `key:"exclude" blank:"true"`
-	RespectGitignore bool       `key:"respect_gitignore"`
+	RespectGitignore bool       `key:"respect_gitignore" pin:"value"`
 	MaxFileSizeBytes int64      `key:"max_file_size_bytes" min:"1"`
 	MaxScanFiles     int        `key:"max_scan_files" min:"1"`
 	MaxScanTextBytes int64      `key:"max_scan_text_bytes" min:"1"`
 	MaxBatchBytes    int        `key:"max_batch_bytes" min:"1"`
-	Connection       Connection `key:"connection"`
+	Connection       Connection `key:"connection" pin:"value" personal:"true"`
 	Batching         Batching   `key:"batching"`
 	Polling          Polling    `key:"polling"`
-	Limits           Limits     `key:"limits"`
-	Secrets          Secrets    `key:"secrets"`
-	Tools            Tools      `key:"tools"`
+	Limits           Limits     `key:"limits" pin:"value"`
+	Secrets          Secrets    `key:"secrets" pin:"value"`
+	Tools            Tools      `key:"tools" pin:"value"`
 	Worktree         Worktree   `key:"worktree"`
 	PromptRules      []Rule     `key:"prompt_rules" blank:"true"`
 }

@@ -24,6 +24,9 @@ func (c *Config) CredentialVariable() string {
 	return c.Connection.AuthTokenEnv
 }
 
+// CredentialFiles lists the files in which Credential looks.
+func CredentialFiles(root string) []string { return []string{filepath.Join(root, ".env"), ".env"} }
+
 // Credential looks for the backend's key or token in the project's .env, then
 // the current folder's .env, then the environment. No error quotes a value.
 func (c *Config) Credential(root string) (string, error) {
@@ -31,9 +34,9 @@ func (c *Config) Credential(root string) (string, error) {
 	if name == "" {
 		return "", nil
 	}
-	projectFile := filepath.Join(root, ".env")
-	value, place, err := lookUp(name, projectFile, ".env")
-	cure := "Set " + name + " in " + projectFile + " or in the environment"
+	files := CredentialFiles(root)
+	value, place, err := lookUp(name, files...)
+	cure := "Set " + name + " in " + files[0] + " or in the environment"
 	if c.Connection.Backend == BackendCloud {
 		cure += ` (keys come from https://app.letta.com), or use the backend "local", which needs none`
 	}
@@ -70,7 +73,7 @@ func fromFile(name, file string) (string, error) {
 		return "", problem.Setup("Make it readable, or move it away.", "cannot look for %s: %w", name, err)
 	}
 	value := ""
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range strings.Split(withLF(text), "\n") {
 		words := strings.FieldsFunc(strings.TrimPrefix(strings.TrimSpace(line), "export "), func(r rune) bool { return strings.ContainsRune("=: \t", r) })
 		if len(words) == 0 || words[0] != name {
 			continue

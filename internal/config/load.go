@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -25,23 +27,39 @@ const maxFileSize = 1 << 20
 // ErrNotFound means that the project root has no configuration.
 var ErrNotFound = errors.New("no " + FileName)
 
-// Load reads the configuration of the project at root. With no file it is
-// hypervigilant.toml in root, else the legacy hypervigilant.json.
-func Load(root, file string) (*Config, error) {
-	if file == "" {
-		if file = Find(root); file == "" {
-			return nil, problem.Setup("Run `hypervigilant init` there to create one.", "%w in %s", ErrNotFound, root)
-		}
-	}
-	file, err := filepath.Abs(file)
+// File is a configuration file that is parsed, and not yet checked.
+type File struct {
+	source
+	root   string
+	text   []byte
+	values map[string]any
+}
+
+// Load reads and checks the configuration of the project at root, without personal settings.
+func Load(root, name string) (*Config, error) {
+	f, err := Read(root, name)
 	if err != nil {
 		return nil, err
 	}
-	text, err := readText(file)
+	return f.Config(nil)
+}
+
+// Read parses the named file. With no name it is hypervigilant.toml in root, else the legacy hypervigilant.json.
+func Read(root, name string) (*File, error) {
+	if name == "" {
+		if name = Find(root); name == "" {
+			return nil, problem.Setup("Run `hypervigilant init` there to create one.", "%w in %s", ErrNotFound, root)
+		}
+	}
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(name)
 	if err != nil {
 		return nil, problem.Setup("Give the path of a readable configuration file.", "cannot read the configuration: %w", err)
 	}
-	return Parse(root, file, text)
+	return Parse(root, name, text)
 }
 
 // Find returns the configuration file in root, or "" if there is none.
@@ -55,27 +73,53 @@ func Find(root string) string {
 	return ""
 }
 
-// Parse checks text as the configuration of the project at root. The name of
-// its file says whether it is TOML or legacy JSON.
-func Parse(root, file string, text []byte) (*Config, error) {
-	src := source{file: file, legacy: strings.EqualFold(filepath.Ext(file), ".json")}
+// Parse is Read for text in memory. The name says whether it is TOML or legacy JSON.
+func Parse(root, name string, text []byte) (*File, error) {
+	src := source{file: name, legacy: strings.EqualFold(filepath.Ext(name), ".json")}
 	values, err := src.parse(text)
 	if err != nil {
 		return nil, err
 	}
-	c := Default()
-	c.File = file
-	if err := src.decodeTable("", values, reflect.ValueOf(c).Elem()); err != nil {
+	return &File{source: src, root: root, text: text, values: values}, nil
+}
+
+// Name is the file's path.
+func (f *File) Name() string { return f.file }
+
+// Project is the project's name. With StateDir it finds the personal settings, so both are read unchecked.
+func (f *File) Project() string { return f.topText("project") }
+
+// StateDir is state_dir, or its default.
+func (f *File) StateDir() string { return cmp.Or(f.topText("state_dir"), DefaultStateDir) }
+
+func (f *File) topText(key string) string {
+	text, _ := f.values[f.spell(key)].(string)
+	return strings.TrimSpace(text)
+}
+
+// Config checks the file and fills in the defaults. The keys of personal, which may be nil, replace the file's.
+func (f *File) Config(personal *File) (*Config, error) {
+	merged, keys, err := f.with(personal)
+	if err != nil {
 		return nil, err
 	}
-	_, c.Batching.Explicit = values["batching"]
-	if err := src.check(root, c); err != nil {
+	c := Default()
+	c.File, c.Personal = f.file, keys
+	if err := merged.decodeTable("", merged.values, reflect.ValueOf(c).Elem()); err != nil {
+		return nil, err
+	}
+	_, c.Batching.Explicit = f.values["batching"]
+	// The shared file was written for another connection, and one person's choice can only narrow it.
+	if slices.Contains(c.Personal, "connection") && c.DiffOnly() {
+		c.Mode, c.Worktree.Enabled = ModeReview, false
+	}
+	if err := merged.check(f.root, c); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// readText reads a small file as UTF-8, whatever its byte-order mark and line endings.
+// readText reads a small file as UTF-8, whatever its byte-order mark.
 func readText(file string) ([]byte, error) {
 	f, err := os.Open(file)
 	if err != nil {
@@ -86,7 +130,12 @@ func readText(file string) ([]byte, error) {
 	if len(text) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than 1 MiB", file)
 	}
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), err
+	return text, err
+}
+
+// withLF gives every line the same ending.
+func withLF(text []byte) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 }
 
 // source is the file being read: it words errors in that file's spelling.
@@ -96,6 +145,7 @@ type source struct {
 }
 
 func (s source) parse(text []byte) (values map[string]any, err error) {
+	text = []byte(withLF(text))
 	if s.legacy {
 		err = json.Unmarshal(text, &values)
 	} else {
@@ -126,7 +176,8 @@ func (s source) spell(key string) string {
 	}
 	words := strings.Split(key, "_")
 	for i, word := range words[1:] {
-		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
+		first := min(1, len(word))
+		words[i+1] = strings.ToUpper(word[:first]) + word[first:]
 	}
 	return strings.Join(words, "")
 }

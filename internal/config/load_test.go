@@ -200,14 +200,15 @@ func TestStateDirLinkedToTheRootIsRefused(t *testing.T) {
 	if err := os.Symlink(".", filepath.Join(root, DefaultStateDir)); err != nil {
 		t.Fatal(err)
 	}
-	_, err := Parse(root, FileName, []byte(required))
+	write(t, root, FileName, required)
+	_, err := Load(root, "")
 	wantSetup(t, err, "root or above")
 }
 
-func TestTodoWriteIsDroppedWithAWarning(t *testing.T) {
-	c := mustLoad(t, FileName, required+"[tools]\nauto_allow = ['TodoWrite', 'ViewImage', 'ViewImage']")
-	if !slices.Equal(c.Tools.AutoAllow, []string{ViewImage}) || len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], "TodoWrite") {
-		t.Errorf("got %v, %v", c.Tools, c.Warnings)
+func TestAToolNamedTwiceIsOfferedOnce(t *testing.T) {
+	c := mustLoad(t, FileName, required+"[tools]\nauto_allow = ['ViewImage', 'ViewImage']")
+	if !slices.Equal(c.Tools.AutoAllow, []string{ViewImage}) {
+		t.Errorf("got %v", c.Tools)
 	}
 }
 

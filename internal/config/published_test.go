@@ -64,7 +64,7 @@ func TestStructSchemaExampleAndManualAgree(t *testing.T) {
 	agree(t, reflect.ValueOf(*defaults), root, example)
 
 	for key, list := range root.Properties["tools"].Properties {
-		if !slices.Equal(list.Items.Enum, optionalTools) {
+		if key != "open" && !slices.Equal(list.Items.Enum, optionalTools) {
 			t.Errorf("tools.%s: the schema allows %v", key, list.Items.Enum)
 		}
 	}
