@@ -69,13 +69,14 @@ func TestContendedWritesLoseNoSave(t *testing.T) {
 // tally counts where the saves were found.
 type tally struct {
 	sync.Mutex
-	written, inFile, beside, lost int
+	written, collided, inFile, beside, lost int
 }
 
 func contend(t *testing.T, name string, way saver, mountOptions ...string) {
 	var n tally
 	t.Cleanup(func() {
-		t.Logf("%s: %d saves in the file, %d beside it, %d lost; %d writes took place", name, n.inFile, n.beside, n.lost, n.written)
+		t.Logf("%s: %d saves in the file, %d beside it, %d lost; %d writes took place, %d left two versions",
+			name, n.inFile, n.beside, n.lost, n.written, n.collided)
 	})
 	for first := 0; first < *contendedWrites; first += writesPerMount {
 		t.Run(name, func(t *testing.T) {
@@ -140,6 +141,9 @@ func (p *project) contendOnce(far *project, way saver, round int, delay time.Dur
 		n.written++
 	}
 	kept, _ := filepath.Glob(far.path("a.md.saved-*"))
+	if len(kept) > 0 {
+		n.collided++
+	}
 	for _, name := range kept {
 		p.check(os.Remove(name))
 	}

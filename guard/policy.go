@@ -41,7 +41,7 @@ func CurrentPolicy(st *store.Store, cfg *config.Config) (policy Policy, overridd
 
 // SetPolicy overrides the configured policy; "" removes the override.
 func SetPolicy(st *store.Store, policy Policy) error {
-	return st.Update(func(tx *store.Tx) error { return SetPolicyIn(tx, policy) })
+	return st.UpdateDurably(func(tx *store.Tx) error { return SetPolicyIn(tx, policy) })
 }
 
 // SetPolicyIn is SetPolicy as part of a larger transaction.

@@ -5,12 +5,11 @@ import (
 	"strings"
 )
 
-// TempPrefix starts the name of the file through which a watched one is replaced.
+// TempPrefix starts the name of the file through which a watched one is replaced, and of the folder that holds replaced files.
 const TempPrefix = ".hypervigilant-tmp-"
 
 var (
 	temporaryPrefixes = []string{
-		TempPrefix,
 		".#",              // Emacs
 		"~$",              // Microsoft Office
 		".~lock.",         // LibreOffice
@@ -27,6 +26,9 @@ var (
 
 // isTemporary recognises what editors and file servers put beside a file while it is open or being saved.
 func isTemporary(path string) bool {
+	if strings.Contains(path, TempPrefix) {
+		return true
+	}
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for _, prefix := range temporaryPrefixes {
 		if strings.HasPrefix(name, prefix) {
