@@ -43,3 +43,26 @@ func TestWritesOnANetworkDrive(t *testing.T) {
 	p.checkReplaced()
 	p.expectJournal(4)
 }
+
+func TestADriveThatFailsInAWriteIsMendedWhenItIsBack(t *testing.T) {
+	holdingFor(t, 0)
+	for step, writes := range map[string]int{"aside": 0, "linked": 1, "placed": 1, "moved": 1, "lingering": 1} {
+		t.Run(step, func(t *testing.T) {
+			farSide, p := newProject(t, files{"a.md": "old\n"}), newProject(t, nil)
+			p.root = drive.RealPath(t.TempDir())
+			mount := netdrive.ForTest(t, farSide.root, p.root, time.Millisecond)
+			at(t, step, mount.Crash)
+			if result := p.agent().call("Edit", edit("a.md", "old", "agent")); !result.IsError {
+				t.Fatal("the write was reported as made")
+			}
+			p.check(mount.Unmount())
+			p.check(p.guard().Recover()) // finds an empty mount point
+
+			netdrive.ForTest(t, farSide.root, p.root, time.Millisecond)
+			p.check(p.guard().Recover())
+			p.checkReplaced()
+			farSide.expect("a.md", []string{"old\n", "agent\n"}[writes])
+			p.expectJournal(writes)
+		})
+	}
+}

@@ -103,7 +103,7 @@ func isAway(write store.Write) bool {
 	}
 	defer dir.close()
 	entries, _ := dir.entries()
-	return len(entries) == 0 && write.Before != nil && write.After != nil
+	return len(entries) == 0 && (write.Stage == store.Staged || write.Before != nil && write.After != nil)
 }
 
 // finish records the outcome before it removes the temporary file, which is the evidence.
