@@ -6,6 +6,7 @@ import (
 
 	"hypervigilant/hooks"
 	"hypervigilant/internal/display"
+	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/ui"
 )
@@ -62,6 +63,10 @@ func (c hooksInstallCmd) Run(app *App) error {
 		app.Term.Printf("Installed in %s. Commit as usual; `hypervigilant log` shows the reviews.\n", status.Dir)
 	}
 	printHookLines(app, status)
+	if !status.Fires() {
+		return problem.New("Add the lines above; `hypervigilant hooks status` then shows that each hook will fire.",
+			"commits are not reviewed yet")
+	}
 	if _, err := p.Backend(); err != nil {
 		app.Term.Warnf("commits will wait: %s", hooks.Reason(err))
 	}
@@ -76,7 +81,7 @@ func (c hooksInstallCmd) Run(app *App) error {
 
 // printHookLines says what to add where the hooks are not ours to change.
 func printHookLines(app *App, status hooks.Status) {
-	if status.Fires() || status.Owner == "" {
+	if status.Complete() || status.Owner == "" {
 		return
 	}
 	app.Term.Printf("No hook is changed, because %s. For commits to be reviewed:\n", status.Owner)
@@ -132,15 +137,24 @@ func (c hooksStatusCmd) Run(app *App) error {
 		app.Term.Printf("Not installed for this project in this checkout, so no hook will fire. Run `hypervigilant hooks install`.\n")
 		return nil
 	}
-	app.Term.Printf("Installed; git looks in %s\n", status.Dir)
+	state := "Installed"
+	if !status.Fires() {
+		state = "Not fully installed"
+	}
+	app.Term.Printf("%s; git looks in %s\n", state, status.Dir)
 	for _, h := range status.Hooks {
 		verdict := ui.Green("will fire")
 		if !h.Fires {
 			verdict = ui.Red("will not fire")
 		}
-		app.Term.Printf("  %-12s  %s\n", h.Name, verdict)
+		app.Term.Printf("  %-15s  %s\n", h.Name, verdict)
 	}
-	if !status.Fires() && status.Owner == "" {
+	if status.CatchesUp {
+		app.Term.Printf("A commit that runs no hook is found in the reflog, by a watcher or at the next commit.\n")
+	} else {
+		app.Term.Printf("Commits that run none of the hooks that fire, as by `git am` or some editors, are not reviewed.\n")
+	}
+	if !status.Complete() && status.Owner == "" {
 		app.Term.Printf("Run `hypervigilant hooks install` again.\n")
 	}
 	printHookLines(app, status)

@@ -1,10 +1,9 @@
 package gitwatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,42 +14,46 @@ import (
 	"hypervigilant/internal/git"
 )
 
-const (
-	maxSteps = 2000 // reflog entries that are looked back over
+// maxSteps bounds the reflog entries that are read.
+const maxSteps = 2000
 
-	// settling covers the moment between git's release of the index and its move of HEAD.
-	settling = 100 * time.Millisecond
-	// abandoned is the age at which an empty index.lock is taken to be left by a crash.
-	abandoned = 2 * time.Minute
-)
+// Reflog reads git's record of how a checkout's HEAD has moved, and of what was stashed.
+type Reflog struct{ *git.Repo }
 
-// Writing reports whether git may be changing the checkout's files right now. It runs no process.
-func (r *Repo) Writing() bool {
-	within := func(info os.FileInfo, d time.Duration) bool { return time.Since(info.ModTime()).Abs() < d }
-	// The lock is empty while files are being written. `git commit -a` holds a full one while its editor is open.
-	if lock, err := os.Lstat(filepath.Join(r.GitDir, "index.lock")); err == nil {
-		return within(lock, time.Second) || lock.Size() == 0 && within(lock, abandoned)
-	}
-	index, err := os.Lstat(filepath.Join(r.GitDir, "index"))
-	if err != nil || !within(index, settling) {
-		return false
-	}
-	_, moved := r.stamp()
-	return moved.Before(index.ModTime())
-}
-
-// step is one entry of HEAD's reflog.
+// step is one entry of a reflog.
 type step struct {
 	from, to string
+	parents  []string // of to
 	time     time.Time
 	subject  string // such as "checkout: moving from main to topic"
 	mark     string // finds this entry again, among others like it
 }
 
-// byPerson reports a step that records the person's work, not git's.
-func (s step) byPerson() bool {
+// action is the subject's first word, such as "checkout".
+func (s step) action() string {
 	action, _, _ := strings.Cut(s.subject, ":")
-	return strings.HasPrefix(action, "commit") || strings.HasSuffix(action, "(continue)")
+	action, _, _ = strings.Cut(action, " ")
+	return action
+}
+
+// gitsActions start the entries for which git writes files, or we have it do so.
+var gitsActions = []string{"checkout", "reset", "merge", "pull", "rebase", "clone", "am", "cherry-pick", "revert", git.ReflogAction}
+
+// byPerson reports a step that records the person's work, not git's. Some tools describe a commit in words of their own.
+func (s step) byPerson() bool {
+	return s.action() == "commit" || s.resolves() || !slices.Contains(gitsActions, s.action()) && slices.Equal(s.parents, []string{s.from})
+}
+
+// commits reports a step that makes a new commit, other than those of a merge, pull or rebase.
+func (s step) commits() bool {
+	action, _, _ := strings.Cut(s.subject, ":")
+	return slices.Contains([]string{"am", "cherry-pick", "revert"}, action) || s.byPerson() && !strings.HasSuffix(action, "(continue)")
+}
+
+// resolves reports the commit with which the person ends a conflict.
+func (s step) resolves() bool {
+	action, _, _ := strings.Cut(s.subject, ":")
+	return strings.HasSuffix(action, "(continue)") || action == "commit (merge)"
 }
 
 // movesFiles reports a step for which git itself may have written files.
@@ -58,19 +61,34 @@ func (s step) movesFiles() bool {
 	return !s.byPerson() || strings.HasPrefix(s.subject, "commit (merge)")
 }
 
-// steps returns the newest n entries, newest first.
-func (r *Repo) steps(ctx context.Context, n int) ([]step, error) {
+// leaves names the branch or commit that a checkout moved away from, or is "".
+func (s step) leaves() string {
+	rest, ok := strings.CutPrefix(s.subject, "checkout: moving from ")
+	if name, _, _ := strings.Cut(rest, " "); ok {
+		return name
+	}
+	return ""
+}
+
+// steps returns the newest n entries of a ref, newest first.
+func (l Reflog) steps(ctx context.Context, ref string, n int) ([]step, error) {
 	const markSpan = 3
-	out, err := git.Run(ctx, r.Top, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z", "--date=unix",
-		"--format=%H %gd %gs", "--max-count="+strconv.Itoa(n+markSpan), "HEAD", "--")
+	out, err := git.Run(ctx, l.Top, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z", "--date=unix",
+		"--format=%P,%H %gd %gs", "--max-count="+strconv.Itoa(n+markSpan), ref, "--")
 	lines := git.Split(out)
+	parents := make([]string, len(lines))
+	for i := range lines {
+		parents[i], lines[i], _ = strings.Cut(lines[i], ",")
+	}
 	steps := make([]step, min(n, len(lines)))
 	for i := range steps {
 		hash, rest, _ := strings.Cut(lines[i], " ")
-		when, subject, _ := strings.Cut(rest, " ")
-		seconds, _ := strconv.ParseInt(strings.Trim(when, "HEAD@{}"), 10, 64)
+		selector, subject, _ := strings.Cut(rest, " ")
+		_, when, _ := strings.Cut(selector, "{")
+		seconds, _ := strconv.ParseInt(strings.TrimSuffix(when, "}"), 10, 64)
 		span := strings.Join(lines[i:min(i+markSpan, len(lines))], "\n")
-		steps[i] = step{from: hash, to: hash, time: time.Unix(seconds, 0), subject: subject, mark: fmt.Sprintf("%x", xxh3.HashString(span))}
+		steps[i] = step{from: hash, to: hash, parents: strings.Fields(parents[i]), time: time.Unix(seconds, 0),
+			subject: subject, mark: fmt.Sprintf("%x", xxh3.HashString(span))}
 		if i+1 < len(lines) {
 			steps[i].from, _, _ = strings.Cut(lines[i+1], " ")
 		}
@@ -78,56 +96,59 @@ func (r *Repo) steps(ctx context.Context, n int) ([]step, error) {
 	return steps, err
 }
 
-// stepsSince returns the entries after cursor, oldest first.
-func (r *Repo) stepsSince(ctx context.Context, cursor string) (steps []step, err error) {
-	_, mark, _ := strings.Cut(cursor, " ")
+// stepsSince returns HEAD's entries after a position, oldest first, and whether the reflog still holds that position.
+func (l Reflog) stepsSince(ctx context.Context, at position) (steps []step, found bool, err error) {
 	for _, n := range []int{16, maxSteps} {
-		if steps, err = r.steps(ctx, n); err != nil {
-			return nil, err
+		if steps, err = l.steps(ctx, "HEAD", n); err != nil {
+			return nil, false, err
 		}
-		if i := slices.IndexFunc(steps, func(s step) bool { return s.mark == mark }); i >= 0 {
-			steps = steps[:i]
+		if i := slices.IndexFunc(steps, func(s step) bool { return s.mark == at.mark }); i >= 0 {
+			steps, found = steps[:i], true
 			break
 		}
 	}
 	slices.Reverse(steps)
-	return steps, nil
+	return steps, found || at.mark == "", nil
 }
 
-// stamp changes whenever the reflog does, under either ref format. It also says when that was.
-func (r *Repo) stamp() (stamp string, changed time.Time) {
-	for _, name := range []string{"logs/HEAD", "reftable/tables.list"} {
-		if info, err := os.Lstat(filepath.Join(r.GitDir, name)); err == nil {
-			return fmt.Sprintf("%d.%d ", info.Size(), info.ModTime().UnixNano()), info.ModTime()
+// Made is a commit that was made in the checkout.
+type Made struct {
+	Hash string
+	Time time.Time
+	left string // what the next checkout moved away from, if one followed
+}
+
+// CommitsSince lists the commits made since cursor, oldest first, apart from those of a merge, pull or rebase.
+// The cursor that it returns is good only for Moved and for itself.
+func (l Reflog) CommitsSince(ctx context.Context, cursor string) (made []Made, next string, err error) {
+	at := parseCursor(cursor)
+	at.stamp = l.stamp()
+	steps, found, err := l.stepsSince(ctx, at)
+	if err != nil || len(steps) == 0 {
+		return nil, at.String(), err
+	}
+	at.mark = steps[len(steps)-1].mark
+	if !found { // the reflog was cut or rewritten, and what is left may be years old
+		return nil, at.String(), nil
+	}
+	left := ""
+	for _, s := range slices.Backward(steps) {
+		left = cmp.Or(s.leaves(), left)
+		if s.commits() {
+			made = append(made, Made{Hash: s.to, Time: s.time, left: left})
 		}
 	}
-	return " ", time.Time{}
+	slices.Reverse(made)
+	return made, at.String(), nil
 }
 
-// Now is a cursor that is good only for Moved. It runs no process.
-func (r *Repo) Now() string {
-	stamp, _ := r.stamp()
-	return stamp
-}
-
-// Cursor marks how far HEAD has come, for a later Sort.
-func (r *Repo) Cursor(ctx context.Context) (string, error) {
-	cursor := r.Now()
-	steps, err := r.steps(ctx, 1)
-	if len(steps) > 0 {
-		cursor += steps[0].mark
+// BranchOf names the branch that a commit was made on, or is "" for a detached HEAD.
+func (l Reflog) BranchOf(ctx context.Context, c Made) (string, error) {
+	if git.IsHash(c.left) {
+		return "", nil
 	}
-	return cursor, err
-}
-
-// Moved reports whether HEAD may have moved since cursor. It runs no process.
-func (r *Repo) Moved(cursor string) bool { return !strings.HasPrefix(cursor, r.Now()) }
-
-// Rewrote reports whether git may have written files since cursor. A commit writes none.
-func (r *Repo) Rewrote(ctx context.Context, cursor string) (bool, error) {
-	if cursor == "" || !r.Moved(cursor) {
-		return false, nil
+	if c.left != "" {
+		return c.left, nil
 	}
-	steps, err := r.stepsSince(ctx, cursor)
-	return slices.ContainsFunc(steps, step.movesFiles), err
+	return l.Branch(ctx)
 }

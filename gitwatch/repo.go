@@ -20,7 +20,7 @@ import (
 
 // Repo reads one project's part of a repository. It is safe for concurrent use.
 type Repo struct {
-	*git.Repo
+	Reflog
 	objects *objects
 }
 
@@ -30,7 +30,7 @@ func Open(ctx context.Context, root string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Repo{Repo: repo, objects: newObjects(ctx, repo)}, nil
+	return &Repo{Reflog: Reflog{repo}, objects: newObjects(ctx, repo)}, nil
 }
 
 // Close releases open packs and any helper process.

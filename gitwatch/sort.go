@@ -21,7 +21,7 @@ func (r *Repo) Sort(ctx context.Context, cursor string, changes []change.Change)
 	if next, err = r.Cursor(ctx); err != nil || cursor == "" || len(changes) == 0 {
 		return changes, nil, "", next, err
 	}
-	steps, err := r.stepsSince(ctx, cursor)
+	steps, _, err := r.stepsSince(ctx, parseCursor(cursor))
 	if err != nil || !slices.ContainsFunc(steps, step.movesFiles) {
 		return changes, nil, "", next, err
 	}
@@ -48,7 +48,7 @@ func (r *Repo) Brought(ctx context.Context, cursor, path string, v *change.Versi
 	if cursor == "" || !r.Moved(cursor) {
 		return false, nil
 	}
-	steps, err := r.stepsSince(ctx, cursor)
+	steps, _, err := r.stepsSince(ctx, parseCursor(cursor))
 	for _, s := range steps {
 		if !strings.HasPrefix(s.subject, git.ReflogAction) || !s.movesFiles() {
 			continue

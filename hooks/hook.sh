@@ -1,9 +1,8 @@
 # Written by `hypervigilant hooks install`. Queues a commit for each project of this
 # checkout. To keep commits quick it runs git once, and otherwise only builtins.
-[ "$HYPERVIGILANT_SKIP" != 1 ] || exit 0
 hook=$1
 case $hook in
-post-commit) before=HEAD ;;
+post-commit | post-applypatch) before=HEAD ;;
 post-merge) before=ORIG_HEAD ;;
 post-rewrite) before='HEAD@{1}' ;;
 *) exit 0 ;;
@@ -17,6 +16,9 @@ rebase=
 [ -d "$gitdir/rebase-apply" ] && rebase=$gitdir/rebase-apply
 [ -d "$gitdir/rebase-merge" ] && rebase=$gitdir/rebase-merge
 [ -n "$rebase" ] && [ -f "$rebase/head-name" ] && read -r ref <"$rebase/head-name"
+
+# `git rebase --apply` runs this hook too, and its commits are queued at its end.
+[ "$hook" != post-applypatch ] || [ -f "$rebase/applying" ] || exit 0
 
 # Entries are numbered, because file times are too coarse to order them.
 queue() {
@@ -33,7 +35,7 @@ queue_all() {
 	done
 	case $hook:${rebase##*/} in
 	post-commit:) queue commit "$commit" "$base" ;;
-	post-commit:*) queue pick "$commit" "$base" ;;
+	post-commit:* | post-applypatch:*) queue pick "$commit" "$base" ;;
 	post-merge:*) queue merge "$commit" "$base" ;;
 	post-rewrite:) queue amend "$commit" "$base" ;;
 	post-rewrite:*) queue_rebase ;;
@@ -51,9 +53,9 @@ queue_rebase() {
 }
 
 say() {
-	# Once is enough for a rebase or an amend, which run two hooks.
+	# Once is enough for a rebase or an amend, which run two hooks. `git am` runs one for each patch.
 	case $hook:${rebase:+rebase}:$1 in
-	post-commit:rebase:* | post-rewrite::*) ;;
+	post-commit:rebase:* | post-rewrite::* | post-applypatch:*) ;;
 	*:rebase:*'git rebase is under way'*) ;; # it ends with this hook
 	*) printf 'hypervigilant: %s\n' "$1" >&2 ;;
 	esac
@@ -66,6 +68,9 @@ command -v setsid >/dev/null && detach=setsid
 for project in "$gitdir"/hypervigilant/*/project; do
 	[ -f "$project" ] || continue
 	dir=${project%/*}
+	# A commit in the reflog that lacks this mark was made without hooks, and is queued later.
+	[ -d "$dir/hooked" ] && true >"$dir/hooked/$commit"
+	[ "$HYPERVIGILANT_SKIP" != 1 ] || continue
 	. "$project"
 	[ -d "./$prefix" ] || continue # no worker could empty its queue
 	queue_all

@@ -19,10 +19,16 @@ type Status struct {
 	Dir       string // where git looks for hooks
 	Owner     string // why we do not change that folder, or ""
 	Hooks     []Hook
+	CatchesUp bool // commits that run no hook are found in the reflog
 }
 
 // Fires reports whether every commit, merge and rebase is queued.
 func (s Status) Fires() bool {
+	return s.Installed && !slices.ContainsFunc(s.Hooks, func(h Hook) bool { return !h.Fires && h.Name != amHook })
+}
+
+// Complete reports whether the commits of `git am` are queued as well.
+func (s Status) Complete() bool {
 	return s.Installed && !slices.ContainsFunc(s.Hooks, func(h Hook) bool { return !h.Fires })
 }
 
@@ -36,6 +42,7 @@ func (p *Project) Status(ctx context.Context) (Status, error) {
 	for _, name := range names {
 		status.Hooks = append(status.Hooks, s.hook(name))
 	}
+	status.CatchesUp = status.Complete() && exists(filepath.Join(p.dir, cursorFile)) && p.repo.KeepsReflog(ctx)
 	return status, nil
 }
 
@@ -57,6 +64,9 @@ func (p *Project) Install(ctx context.Context, cfg *config.Config, program strin
 		}
 	}
 	if err := p.register(cfg, program); err != nil {
+		return Status{}, err
+	}
+	if err := p.startCatchingUp(ctx); err != nil {
 		return Status{}, err
 	}
 	return p.Status(ctx)

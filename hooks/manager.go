@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/drive"
@@ -16,7 +17,7 @@ type site struct {
 	dir      string
 	owner    string // why the person must add our line; "" if we may
 	husky    bool
-	lefthook string // its configuration file
+	lefthook string // its configuration file, if it is installed in this clone
 }
 
 func findSite(ctx context.Context, repo *git.Repo) (site, error) {
@@ -24,7 +25,10 @@ func findSite(ctx context.Context, repo *git.Repo) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	s := site{dir: drive.RealPath(dir), lefthook: lefthookConfig(repo.Top)}
+	s := site{dir: drive.RealPath(dir)}
+	if runsLefthook(s.dir) {
+		s.lefthook = lefthookConfig(repo.Top)
+	}
 	s.husky = filepath.Base(dir) == "_" && exists(filepath.Join(dir, "h"))
 	scope, err := git.Line(ctx, repo.Top, "config", "--show-scope", "--get", "core.hooksPath")
 	if err != nil && !git.IsNo(err) {
@@ -51,6 +55,14 @@ func isTracked(ctx context.Context, repo *git.Repo, dir string) bool {
 	// Asking from inside also finds a folder that another checkout tracks.
 	files, _ := git.Run(ctx, dir, "ls-files", "-z")
 	return len(files) > 0
+}
+
+// runsLefthook reports whether `lefthook install` has been run. Until then its configuration does nothing.
+func runsLefthook(dir string) bool {
+	files, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(files, func(file os.DirEntry) bool {
+		return strings.Contains(runnable(filepath.Join(dir, file.Name())), "lefthook")
+	})
 }
 
 func lefthookConfig(top string) string {

@@ -4,6 +4,10 @@
 // entry to the queue of every project that is registered in the checkout, and starts
 // a worker in the background. None of this is in the state folder, whose place a
 // checked-out branch could change.
+//
+// Start with For, which gives a Project. Install, Uninstall and Status manage its hooks.
+// Pending and Remove read its queue, and CatchUp adds the commits that ran no hook.
+// What an entry means for the agent is decided in package gitwatch.
 package hooks
 
 import (
@@ -25,6 +29,8 @@ const (
 	home        = "hypervigilant"
 	projectFile = "project"
 	queueDir    = "queue"
+	hookedDir   = "hooked"
+	cursorFile  = "cursor"
 	noticeFile  = "notice"
 	logFile     = "worker.log"
 	pinFile     = "pin.json"

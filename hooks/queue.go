@@ -50,6 +50,13 @@ func parseEntry(text string) (Entry, bool) {
 	return e, slices.Contains([]Kind{Commit, Pick, Amend, Merge}, e.Kind)
 }
 
+// entryNumber reads an entry's place in the queue from its file's name. It is 0 for any other file.
+func entryNumber(name string) int {
+	digits, _, _ := strings.Cut(name, ".")
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
 // Pending lists the queue, oldest first. An empty queue costs one directory read.
 func (p *Project) Pending() ([]Entry, error) {
 	dir := filepath.Join(p.dir, queueDir)
@@ -57,11 +64,7 @@ func (p *Project) Pending() ([]Entry, error) {
 	if err != nil {
 		return nil, ignoreMissing(err)
 	}
-	number := func(file os.DirEntry) int {
-		digits, _, _ := strings.Cut(file.Name(), ".")
-		n, _ := strconv.Atoi(digits)
-		return n
-	}
+	number := func(file os.DirEntry) int { return entryNumber(file.Name()) }
 	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return number(file) <= 0 })
 	slices.SortStableFunc(files, func(a, b os.DirEntry) int { return cmp.Compare(number(a), number(b)) })
 	var entries []Entry

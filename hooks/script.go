@@ -21,7 +21,10 @@ const (
 	savedSuffix = ".before-hypervigilant"
 )
 
-var names = []string{"post-commit", "post-merge", "post-rewrite"}
+// amHook is the one hook that `git am` runs after a commit.
+const amHook = "post-applypatch"
+
+var names = []string{"post-commit", "post-merge", "post-rewrite", amHook}
 
 // call is the line that runs the script. It reads no input, cannot fail, and does
 // nothing in a clone where the hooks are not installed. It spares a process where it can.

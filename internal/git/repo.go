@@ -94,6 +94,12 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 	return strings.TrimPrefix(ref, "refs/heads/"), err
 }
 
+// KeepsReflog reports whether git records the moves of HEAD, as it does unless that is turned off.
+func (r *Repo) KeepsReflog(ctx context.Context) bool {
+	setting, _ := r.optional(ctx, "config", "--type=bool-or-str", "core.logAllRefUpdates")
+	return setting != "false"
+}
+
 func (r *Repo) optional(ctx context.Context, args ...string) (string, error) {
 	line, err := Line(ctx, r.Top, args...)
 	if IsNo(err) {
@@ -115,6 +121,7 @@ func (r *Repo) IsAncestor(ctx context.Context, commit, descendant string) (bool,
 func (r *Repo) Operation() string {
 	for _, marker := range [...]struct{ file, operation string }{
 		{"rebase-merge", "rebase"},
+		{"rebase-apply/applying", "am"},
 		{"rebase-apply", "rebase"},
 		{"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"},

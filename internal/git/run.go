@@ -1,4 +1,8 @@
 // Package git runs the git program, the same way wherever we were started from.
+//
+// Command prepares every run: it drops the variables that a hook inherits, takes no optional
+// lock and never prompts. Run and Line are its short forms. Find locates a folder's checkout,
+// and the Repo that it returns says what is checked out and what git is in the middle of.
 package git
 
 import (
@@ -114,10 +118,13 @@ func Split(out []byte) []string {
 	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 }
 
-// verb finds the subcommand behind any -c options.
+// verb finds the subcommand behind git's own options.
 func verb(args []string) string {
-	for len(args) > 2 && args[0] == "-c" {
-		args = args[2:]
+	for len(args) > 1 && strings.HasPrefix(args[0], "-") {
+		if slices.Contains([]string{"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}, args[0]) {
+			args = args[1:] // its value follows
+		}
+		args = args[1:]
 	}
 	if len(args) == 0 {
 		return ""
