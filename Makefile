@@ -4,7 +4,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X hypervigilant/cmd.version=$(VERSION)'
 GOBIN   ?= $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)
 # Go's test cache does not see a change to the command that the scenarios and the soak build.
-TEST    := go test -count 1 -timeout 45m
+# Each project that a test opens leaves a record in the user's state folder, so the tests get one of their own.
+TEST    := XDG_STATE_HOME='$(CURDIR)/bin/state' go test -count 1 -timeout 45m
 
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	projects "hypervigilant/internal/project"
 	"hypervigilant/internal/testkit/standin"
 )
 
@@ -61,11 +62,11 @@ type project struct {
 func (b *bench) newProject(t *tree, url string) *project {
 	p := &project{bench: b, tree: t, messages: &feed{}, agent: must(b.rig.CreateAgent(b.ctx, "bench"))}
 	b.projects.Store(p.agent, p)
-	p.config, p.state = filepath.Join(t.root, "hypervigilant.toml"), filepath.Join(t.root, ".hypervigilant")
+	p.config = filepath.Join(t.root, "hypervigilant.toml")
 	settings := "include = " + string(must(json.Marshal(t.globs())))
 	if _, err := os.Stat(p.config); err == nil {
-		p.config, p.state = filepath.Join(b.dir, p.agent+".toml"), filepath.Join(b.dir, p.agent)
-		settings += fmt.Sprintf("\nstate_dir = %q", p.state)
+		p.config = filepath.Join(b.dir, p.agent+".toml")
+		settings += fmt.Sprintf("\nstate_dir = %q", filepath.Join(b.dir, p.agent))
 	}
 	check(os.WriteFile(p.config, fmt.Appendf(nil, `version = 1
 project = "notes"
@@ -80,6 +81,7 @@ strategy = "immediate"
 [limits]
 turns_per_hour = 100000
 `, p.agent, settings, url), 0o644))
+	p.state = must(projects.Load(t.root, p.config)).StateDir
 	b.later(func() { _, _ = os.Remove(p.config), os.RemoveAll(p.state) })
 	return p
 }

@@ -34,7 +34,7 @@ func (hooksStatusCmd) Help() string    { return examples("hooks status") }
 
 // hooked needs no configuration, so that a broken one is no obstacle.
 func (a projectArg) hooked() (*hooks.Project, error) {
-	root, err := project.Root(a.Path)
+	root, err := project.Locate(a.Path, a.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +57,9 @@ func (c hooksInstallCmd) Run(app *App) error {
 	waited := hooked.Notice() != ""
 	status, err := hooked.Install(app.Ctx, p.Config, executable)
 	if err != nil {
+		return err
+	}
+	if err := p.Accept(app.Ctx); err != nil {
 		return err
 	}
 	if status.Fires() {

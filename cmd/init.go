@@ -1,22 +1,25 @@
 package cmd
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/display"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
+	"hypervigilant/internal/store"
 	"hypervigilant/snapshot"
 )
 
 type initCmd struct {
-	Path string `arg:"" optional:"" default:"." predictor:"dir" help:"The project root."`
+	Path string `arg:"" optional:"" predictor:"dir" help:"The project root. The default is the project that this folder is in, or else this folder."`
 
 	AgentID          string   `name:"agent-id" xor:"agent" placeholder:"ID" help:"Use this agent."`
 	CreateAgent      bool     `xor:"agent" help:"Create an agent for the project."`
@@ -26,7 +29,7 @@ type initCmd struct {
 	AuthTokenEnv     string   `placeholder:"NAME" help:"The variable that holds a remote server's bearer token."`
 	SharedFilesystem bool     `help:"Let a remote agent use file tools."`
 	Project          string   `placeholder:"NAME" help:"The project's name. The default is the folder's."`
-	Include          []string `sep:"none" placeholder:"GLOB" help:"Watch these files instead of Markdown and text. Repeat for more."`
+	Include          []string `sep:"none" placeholder:"GLOB" help:"Watch these files instead of those that suit the folder. Repeat for more."`
 	Exclude          []string `sep:"none" placeholder:"GLOB" help:"Leave out these files instead of node_modules. Repeat for more."`
 	Mode             string   `enum:",edit,review" default:"" placeholder:"MODE" help:"edit asks before each write; review never writes."`
 	Routing          string   `enum:",project,per-file" default:"" placeholder:"KIND" help:"One conversation for the project, or one per-file."`
@@ -34,14 +37,26 @@ type initCmd struct {
 	StateDir         string   `placeholder:"DIR" predictor:"dir" help:"Keep snapshots and history here."`
 	Worktree         bool     `help:"Have the agent work on a branch of its own, in a linked git worktree."`
 	NonInteractive   bool     `help:"Ask nothing, even on a terminal."`
-	Force            bool     `help:"Replace the configuration that is there."`
+	Force            bool     `help:"Change the keys given in the configuration that is there. All else in it stays."`
+
+	agentModel string // that of the agent which init has created
 }
 
 func (initCmd) Help() string {
-	return examples(
+	return "Where there is a configuration, the agent, model and connection that you give become your personal settings,\n" +
+		"and the shared file is left alone.\n\n" + examples(
 		"init ~/notes",
 		"init --backend local --create-agent --include '**/*.go'",
-		"init --non-interactive --agent-id agent-xxx --server-url ws://127.0.0.1:4500")
+		"init --non-interactive --agent-id agent-xxx --server-url ws://127.0.0.1:4500",
+		"init --force --mode review")
+}
+
+// draft is the file that init will write: a new configuration, a changed one, or personal settings.
+type draft interface {
+	// config checks the file as the flags would make it.
+	config(flags initCmd) (*config.Config, error)
+	// save writes it, and says so.
+	save(app *App, flags initCmd) error
 }
 
 // loadOrInit is load, but offers init to a person whose folder has no configuration.
@@ -54,14 +69,14 @@ func (a projectArg) loadOrInit(app *App) (*project.Project, error) {
 	if !yes || askErr != nil {
 		return nil, cmp.Or(askErr, err)
 	}
-	if _, err := (initCmd{Path: a.Path}).create(app); err != nil {
+	if _, err := (initCmd{Path: a.Path}).setUp(app); err != nil {
 		return nil, err
 	}
 	return a.load(app)
 }
 
 func (c initCmd) Run(app *App) error {
-	p, err := c.create(app)
+	p, err := c.setUp(app)
 	if err != nil {
 		return err
 	}
@@ -72,59 +87,42 @@ func (c initCmd) Run(app *App) error {
 	return nil
 }
 
-// create checks everything before it creates an agent, and writes the file last.
-func (c initCmd) create(app *App) (*project.Project, error) {
-	root, err := project.Root(c.Path)
+// setUp checks everything before it creates an agent, and writes the file last.
+func (c initCmd) setUp(app *App) (*project.Project, error) {
+	root, err := project.Locate(c.Path, "")
 	if err != nil {
 		return nil, err
-	}
-	asks := app.Term.Interactive() && !c.NonInteractive
-	if err := c.checkStart(root, asks); err != nil {
-		return nil, err
-	}
-	if asks {
-		if err := c.askConnection(app); err != nil {
-			return nil, err
-		}
-		if err := c.askGlobs(app, root); err != nil {
-			return nil, err
-		}
-	}
-	cfg, err := c.check(root)
-	if err != nil {
-		return nil, err
-	}
-	if c.AgentID == "" {
-		if err := c.settleAgent(app, &project.Project{Root: root, Config: cfg}, asks); err != nil {
-			return nil, err
-		}
-	}
-	return c.write(app, root)
-}
-
-func (c initCmd) checkStart(root string, asks bool) error {
-	if file := config.Find(root); file != "" && !c.Force {
-		return problem.Setup("Edit it, or pass --force to replace it.", "%s already exists", file)
-	}
-	if c.AgentID == "" && !c.CreateAgent && !asks {
-		return problem.Setup("Pass --agent-id ID or --create-agent, or run init on a terminal to choose.", "init needs an agent")
 	}
 	if c.Worktree {
 		if _, err := git.Find(root); err != nil {
-			return problem.Setup("Install git, run `git init` and commit, or leave out --worktree.", "--worktree: %w", err)
+			return nil, problem.Setup("Install git, run `git init` and commit, or leave out --worktree.", "--worktree: %w", err)
 		}
 	}
-	return nil
-}
-
-// check loads the file that would be written, with a stand-in for an agent that is yet to be settled.
-func (c initCmd) check(root string) (*config.Config, error) {
-	c.AgentID = cmp.Or(c.AgentID, "agent")
-	file, err := config.Parse(root, "init", c.starter(root).TOML())
+	asks := app.Term.Interactive() && !c.NonInteractive
+	begin := c.beginChange
+	if config.Find(root) == "" {
+		begin = c.beginNew
+	}
+	d, needsAgent, err := begin(app, root, asks)
 	if err != nil {
 		return nil, err
 	}
-	return file.Config(nil)
+	trial := c
+	if needsAgent {
+		trial.AgentID = "agent" // stands for the one that is yet to be picked or created
+	}
+	cfg, err := d.config(trial)
+	if err == nil && needsAgent {
+		err = c.settleAgent(app, &project.Project{Root: root, Config: cfg}, asks)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := d.save(app, c); err != nil {
+		return nil, orCure(err, "Make its folder writable, then run init again"+note(needsAgent, "with --agent-id "+c.AgentID)+".")
+	}
+	_, isPersonal := d.(personalDraft)
+	return c.summarize(app, root, !isPersonal)
 }
 
 func (c initCmd) backend() string {
@@ -134,35 +132,28 @@ func (c initCmd) backend() string {
 	return c.Backend
 }
 
-func (c initCmd) starter(root string) config.Starter {
-	defaults := config.Default()
-	defaults.Connection = config.Connection{
-		Backend: cmp.Or(c.backend(), config.BackendCloud), URL: c.ServerURL,
-		AuthTokenEnv: c.AuthTokenEnv, SharedFilesystem: c.SharedFilesystem,
+// writeShared replaces a configuration whole, since a watcher may be reading it. A link stays a link.
+func writeShared(file *config.File) error {
+	name := drive.RealPath(file.Name())
+	info, err := os.Stat(name)
+	if err != nil {
+		return os.WriteFile(name, file.Text(), 0o666) //nolint:gosec // it holds no secret, and is shared like the files beside it
 	}
-	if defaults.DiffOnly() {
-		defaults.Mode = config.ModeReview
-	}
-	if c.Include == nil {
-		c.Include = defaults.Include.Patterns()
-	}
-	return config.Starter{
-		Project: cmp.Or(c.Project, strings.ToValidUTF8(filepath.Base(root), "_")), AgentID: c.AgentID, Model: c.Model,
-		Mode: cmp.Or(c.Mode, defaults.Mode), Routing: cmp.Or(c.Routing, defaults.Routing), Batching: c.Batching,
-		StateDir: c.StateDir, Include: c.Include, Exclude: c.Exclude, Connection: defaults.Connection, Worktree: c.Worktree,
-	}
+	return store.Replace(name, bytes.NewReader(file.Text()), info.Mode().Perm())
 }
 
-func (c initCmd) write(app *App, root string) (*project.Project, error) {
-	file := filepath.Join(root, config.FileName)
-	if err := os.WriteFile(file, c.starter(root).TOML(), 0o666); err != nil { //nolint:gosec // it holds no secret, and is shared like the files beside it
-		return nil, problem.New("Make the folder writable, then run init again with --agent-id "+c.AgentID+".", "cannot write the configuration: %w", err)
-	}
+func (c initCmd) summarize(app *App, root string, isShared bool) (*project.Project, error) {
 	p, err := project.Load(root, "")
 	if err != nil {
 		return nil, err
 	}
-	app.Term.Printf("Wrote %s\n", file)
+	isHidden := func(s config.Setting) bool {
+		top, _, _ := strings.Cut(s.Key, ".")
+		return slices.Contains(p.Config.Personal, top)
+	}
+	if isShared && slices.ContainsFunc(c.settings(), isHidden) {
+		app.Term.Warnf("for you, %s still overrides %s", p.PersonalFile(), strings.Join(p.Config.Personal, ", "))
+	}
 	if p.Config.DiffOnly() {
 		app.Term.Printf("The agent gets diffs only; shared_filesystem = true would let it read and edit files.\n")
 	}

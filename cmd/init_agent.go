@@ -29,8 +29,8 @@ func (c *initCmd) settleAgent(app *App, p *project.Project, asks bool) error {
 	if err != nil {
 		return err
 	}
-	if c.Model != "" {
-		if _, err := server.VerifyModel(app.Ctx, c.Model); err != nil {
+	if model := p.Config.Model; model != "" {
+		if _, err := server.VerifyModel(app.Ctx, model); err != nil {
 			return err
 		}
 	}
@@ -76,19 +76,20 @@ func askAgent(app *App, client *letta.Client) (string, error) {
 }
 
 func (c *initCmd) createAgent(app *App, client *letta.Client, cfg *config.Config, asks bool) (err error) {
-	if c.Model == "" {
-		if c.Model, err = chooseModel(app, client, asks); err != nil {
+	model := cfg.Model
+	if model == "" {
+		if model, err = chooseModel(app, client, asks); err != nil {
 			return err
 		}
 	}
 	app.Term.Progress("Creating the agent")
-	agent, err := client.CreateAgent(app.Ctx, "hypervigilant-"+cfg.Project, c.Model)
+	agent, err := client.CreateAgent(app.Ctx, "hypervigilant-"+cfg.Project, model)
 	if err != nil {
 		return fmt.Errorf("cannot create the agent: %w", err)
 	}
 	app.Term.Progress("")
-	app.Term.Printf("Created agent %s%s\n", agent.ID, note(c.Model != "", "model "+c.Model))
-	c.AgentID = agent.ID
+	app.Term.Printf("Created agent %s%s\n", agent.ID, note(model != "", "model "+model))
+	c.AgentID, c.agentModel = agent.ID, model
 	return nil
 }
 

@@ -70,7 +70,7 @@ func scriptedModel(t *testing.T) *standin.Model {
 	return model
 }
 
-func TestInitOffersSourceGlobsAndTheServersAgents(t *testing.T) {
+func TestInitSelectsCodeAndOffersTheServersAgents(t *testing.T) {
 	rig, err := standin.StartRig(t.Context(), t.TempDir(), scriptedModel(t))
 	must(t, err)
 	defer rig.Kill()
@@ -87,12 +87,11 @@ func TestInitOffersSourceGlobsAndTheServersAgents(t *testing.T) {
 	person.Answer("3) On an App Server", "3")
 	person.Answer("The server's URL", rig.URL)
 	person.Answer("propose edits?", "")
-	person.Answer("has 3 source files. Watch **/*.go, **/*.py", "")
 	person.Answer("2) reviewer ("+agent, "2")
-	person.Expect("4 files selected")
+	person.Expect("6 files selected")
 	cfg := person.written(t, root)
 	if cfg.AgentID != agent || cfg.Mode != config.ModeReview || cfg.Connection.URL != rig.URL || cfg.Project != filepath.Base(root) ||
-		!slices.Equal(cfg.Include.Patterns(), []string{"**/*.go", "**/*.py", "**/*.md", "**/*.txt"}) {
+		!slices.Equal(cfg.Include.Patterns(), []string{"**/*"}) {
 		t.Errorf("got %+v", cfg)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // projectArg is embedded by commands that take the project as [path].
 type projectArg struct {
-	Path string `arg:"" optional:"" default:"." predictor:"dir" help:"The project root."`
+	Path string `arg:"" optional:"" predictor:"dir" help:"The project root. The default is the nearest folder, from this one up, that has a configuration."`
 	configFlag
 }
 
@@ -31,7 +31,7 @@ func (a projectArg) loadWithStore(app *App, open storeOpener) (*project.Project,
 
 // projectFlag is embedded by commands whose argument is something else.
 type projectFlag struct {
-	Project string `default:"." placeholder:"PATH" predictor:"dir" help:"The project root."`
+	Project string `placeholder:"PATH" predictor:"dir" help:"The project root. The default is the nearest folder, from this one up, that has a configuration."`
 	configFlag
 }
 

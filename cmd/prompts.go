@@ -2,14 +2,11 @@ package cmd
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/ui"
 )
@@ -54,7 +51,7 @@ func (c promptsTestCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	path, err := pathInProject(p.Root, c.File)
+	path, err := p.Path(c.File)
 	if err != nil {
 		return err
 	}
@@ -69,25 +66,6 @@ func (c promptsTestCmd) Run(app *App) error {
 		printRule(app.Term, p.Config, rule)
 	}
 	return warnIfUnwatched(app, p, path)
-}
-
-// pathInProject spells file as the rules see it. A relative path starts at the root.
-func pathInProject(root, file string) (string, error) {
-	path := filepath.Clean(file)
-	if filepath.IsAbs(path) {
-		// Any folder above it may be the root under another name.
-		rootInfo, _ := os.Stat(root)
-		for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if info, err := os.Stat(dir); err == nil && os.SameFile(info, rootInfo) {
-				path = strings.TrimPrefix(path, dir+string(filepath.Separator))
-				break
-			}
-		}
-	}
-	if !filepath.IsLocal(path) {
-		return "", problem.Setup("Give a path relative to the project root, or another root with --project.", "%s is not inside %s", file, root)
-	}
-	return filepath.ToSlash(path), nil
 }
 
 // warnIfUnwatched tells of the usual reason why a matching rule never fires.

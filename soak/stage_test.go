@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/watch"
 )
@@ -147,7 +148,9 @@ func (s *stage) awaitDelivery(dir string) watch.Status {
 
 // readJournal adds a project's latest writes to those known, as the journal keeps only so many.
 func (s *stage) readJournal(dir string, known map[int64]store.Write) {
-	st, err := store.Open(filepath.Join(s.path(dir), ".hypervigilant"))
+	p, err := project.Load(s.path(dir), "")
+	must(s.t, err)
+	st, err := store.Open(p.StateDir)
 	must(s.t, err)
 	defer st.Close()
 	history, err := st.Turns(store.TurnFilter{})

@@ -60,14 +60,14 @@ func (b *Backend) VerifyModel(ctx context.Context, model string) (contextWindow 
 }
 
 func (b *Backend) unknownAgent(ctx context.Context, client *letta.Client, id string) error {
-	cure := "Create one with `hypervigilant init --force --create-agent`."
+	cure := "Run `hypervigilant init --create-agent` for an agent of your own; the shared configuration stays as it is."
 	agents, _ := client.Agents(ctx) // only for the hint
 	var choices []string
 	for _, agent := range agents {
 		choices = append(choices, fmt.Sprintf("%s (%s)", agent.ID, agent.Name))
 	}
 	if len(choices) > 0 {
-		cure = "Set agent_id to one that is there, such as " + strings.Join(nearest(id, choices), ", ") + "."
+		cure += " Or give --agent-id one that is there, such as " + strings.Join(nearest(id, choices), ", ") + "."
 	}
 	return problem.Setup(cure, "%w on the %s backend: %s", letta.ErrAgentNotFound, b.opts.Connection.Backend, id)
 }

@@ -20,6 +20,31 @@ type Setting struct {
 // Text is what the file holds, as UTF-8.
 func (f *File) Text() []byte { return f.text }
 
+// Value is what the file gives for a key or a table, unchecked; nil if nothing.
+func (f *File) Value(key string) any {
+	var value any = f.values
+	for name := range strings.SplitSeq(f.spell(key), ".") {
+		table, _ := value.(map[string]any)
+		value = table[name]
+	}
+	return value
+}
+
+// Table lists the keys that the file gives in one table.
+func (f *File) Table(name string) (settings []Setting) {
+	for _, table := range keyed(reflect.TypeFor[Config]()) {
+		if table.Tag.Get("key") != name {
+			continue
+		}
+		for _, field := range keyed(table.Type) {
+			if key := name + "." + field.Tag.Get("key"); f.Value(key) != nil {
+				settings = append(settings, Setting{key, f.Value(key)})
+			}
+		}
+	}
+	return settings
+}
+
 // Edited returns the file with the settings made. Every other key and every comment stays.
 func (f *File) Edited(settings []Setting) (*File, error) {
 	if f.legacy {

@@ -93,7 +93,7 @@ func (f *File) Project() string { return f.topText("project") }
 func (f *File) StateDir() string { return cmp.Or(f.topText("state_dir"), DefaultStateDir) }
 
 func (f *File) topText(key string) string {
-	text, _ := f.values[f.spell(key)].(string)
+	text, _ := f.Value(key).(string)
 	return strings.TrimSpace(text)
 }
 

@@ -14,12 +14,21 @@ import (
 type Set struct {
 	sources  []string
 	patterns []pattern
+	also     []Set // each must match too
 }
 
 // Compile checks and prepares globs. "./x" is "x"; "x/", and a plain name
 // without wildcards, also stand for everything under x.
-func Compile(globs []string) (Set, error) {
+// A path matches only if it also matches a glob of each further list.
+func Compile(globs []string, also ...[]string) (Set, error) {
 	set := Set{sources: slices.Clone(globs)}
+	for _, list := range also {
+		other, err := Compile(list)
+		if err != nil {
+			return Set{}, err
+		}
+		set.also = append(set.also, other)
+	}
 	for _, source := range globs {
 		patterns, err := parse(source)
 		if err != nil {
@@ -42,6 +51,14 @@ func MustCompile(globs ...string) Set {
 // Patterns returns the globs as they were written.
 func (s Set) Patterns() []string { return append([]string{}, s.sources...) }
 
+// Also returns the further lists that Compile was given.
+func (s Set) Also() (lists [][]string) {
+	for _, other := range s.also {
+		lists = append(lists, other.Patterns())
+	}
+	return lists
+}
+
 // MarshalJSON writes the globs as they were written.
 func (s Set) MarshalJSON() ([]byte, error) { return json.Marshal(s.Patterns()) }
 
@@ -57,6 +74,11 @@ func (s Set) MatchesAllUnder(dir string) bool { return s.some(dir, (*pattern).ma
 func (s Set) some(path string, test func(*pattern, string) bool) bool {
 	if len(s.patterns) == 0 {
 		return false
+	}
+	for _, other := range s.also {
+		if !other.some(path, test) {
+			return false
+		}
 	}
 	path = norm.NFC.String(path)
 	for i := range s.patterns {

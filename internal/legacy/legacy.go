@@ -23,9 +23,15 @@ type Source struct {
 	Selection *selection.Selection
 }
 
+// topFiles are that program's files at the top of its state folder.
+var topFiles = []string{stateFile, permissionsFile, worktreeFile}
+
+// Owns reports whether a file in the state folder is that program's, and so stays where it is.
+func Owns(name string) bool { return slices.Contains(topFiles, name) }
+
 // Exists reports whether dir holds anything to import.
 func Exists(dir string) bool {
-	return slices.ContainsFunc([]string{stateFile, permissionsFile, worktreeFile}, func(name string) bool {
+	return slices.ContainsFunc(topFiles, func(name string) bool {
 		_, err := os.Stat(filepath.Join(dir, name))
 		return err == nil
 	})

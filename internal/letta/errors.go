@@ -51,7 +51,7 @@ func unauthorized(detail string) error {
 }
 
 func agentNotFound(detail string) error {
-	return problem.Setup("Correct agent_id, or run `hypervigilant init --force --create-agent`.", "%w: %s", ErrAgentNotFound, detail)
+	return problem.Setup("Correct agent_id, or run `hypervigilant init --create-agent` for an agent of your own.", "%w: %s", ErrAgentNotFound, detail)
 }
 
 // commandError words a command's refusal.

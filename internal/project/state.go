@@ -3,15 +3,9 @@ package project
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 
-	"github.com/zeebo/xxh3"
-
-	"hypervigilant/internal/config"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/legacy"
 	"hypervigilant/internal/problem"
@@ -21,38 +15,63 @@ import (
 // importedKey marks a store that has had its one chance to import the TypeScript program's state.
 const importedKey = "imported"
 
-var errNotImported = errors.New("the first run was cut short")
+// errUnprepared means that a store that cannot be changed needs a change before use.
+var errUnprepared = errors.New("the state is yet to be prepared")
 
-// OpenStore opens the state for writing, and creates it on the first run.
+// OpenStore opens the state for writing. It creates the state, moves it to where
+// it belongs, and fits it to a project that has been moved or copied.
 func (p *Project) OpenStore(ctx context.Context) (*store.Store, error) {
-	return p.open(ctx, store.Open)
+	if err := p.checkStateDir(ctx); err != nil {
+		return nil, err
+	}
+	if p.StateDir == p.stateHome || p.stateHome == "" {
+		return p.open(ctx, store.Open)
+	}
+	return p.open(ctx, func(dir string) (*store.Store, error) {
+		st, err := store.OpenMoved(ctx, dir, p.stateHome, legacy.Owns)
+		if err == nil {
+			p.StateDir = st.Dir()
+		}
+		return st, err
+	})
 }
 
 // ReadStore opens the state without changing anything on disk.
 func (p *Project) ReadStore(ctx context.Context) (*store.Store, error) {
+	if err := p.checkStateDir(ctx); err != nil {
+		return nil, err
+	}
 	st, err := p.open(ctx, store.OpenReadOnly)
-	if errors.Is(err, errNotImported) {
-		return p.ScratchStore(ctx)
+	if errors.Is(err, errUnprepared) {
+		return p.open(ctx, store.OpenScratch)
 	}
 	return st, err
 }
 
 // ScratchStore opens a copy of the state that is never saved.
 func (p *Project) ScratchStore(ctx context.Context) (*store.Store, error) {
+	if err := p.checkStateDir(ctx); err != nil {
+		return nil, err
+	}
 	return p.open(ctx, store.OpenScratch)
 }
 
-func (p *Project) open(ctx context.Context, open func(dir string) (*store.Store, error)) (*store.Store, error) {
-	for _, dir := range slices.Compact([]string{p.StateDir, p.configuredStateDir()}) {
-		if err := refuseTracked(ctx, dir); err != nil {
-			return nil, err
-		}
+func (p *Project) checkStateDir(ctx context.Context) error {
+	if p.stateHome != "" && p.StateDir != p.stateHome && !store.Exists(p.StateDir) {
+		p.StateDir = p.stateHome // another process has moved it since Load
 	}
+	return refuseTracked(ctx, p.inRoot(p.Config.StateDir))
+}
+
+func (p *Project) open(ctx context.Context, open func(dir string) (*store.Store, error)) (*store.Store, error) {
 	st, err := open(p.StateDir)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.importOnce(st); err != nil {
+	if err = p.adopt(ctx, st); err == nil {
+		err = p.importOnce(st)
+	}
+	if err != nil {
 		_ = st.Close()
 		return nil, err
 	}
@@ -64,14 +83,14 @@ func (p *Project) importOnce(st *store.Store) error {
 		return store.Explain(p.StateDir, err)
 	}
 	if st.IsReadOnly() {
-		return errNotImported
+		return errUnprepared
 	}
 	return st.Update(func(tx *store.Tx) error {
 		if done, err := tx.Setting(importedKey); done != "" || err != nil {
 			return err
 		}
 		// After a damaged store the old files are stale: their changes and their policy are history.
-		if dir := p.configuredStateDir(); legacy.Exists(dir) && !store.WasSetAside(p.StateDir) {
+		if dir := p.inRoot(p.Config.StateDir); legacy.Exists(dir) && !store.WasSetAside(p.StateDir) && !store.WasSetAside(dir) {
 			source := legacy.Source{Dir: dir, Root: p.Root, Config: p.Config, Selection: p.Selection(p.Root)}
 			if err := source.Import(tx); err != nil {
 				return err
@@ -96,40 +115,6 @@ func refuseTracked(ctx context.Context, dir string) error {
 			"git tracks files in the state folder %s", dir)
 	}
 	return err
-}
-
-// configuredStateDir is state_dir as an absolute path.
-func (p *Project) configuredStateDir() string {
-	if filepath.IsAbs(p.Config.StateDir) {
-		return filepath.Clean(p.Config.StateDir)
-	}
-	return filepath.Join(p.Root, p.Config.StateDir)
-}
-
-// findStateDir keeps the default state off a network drive, where teammates would share it.
-func (p *Project) findStateDir() (string, error) {
-	if !p.Network || p.configuredStateDir() != filepath.Join(p.Root, config.DefaultStateDir) {
-		return p.configuredStateDir(), nil
-	}
-	home, err := userStateDir()
-	if err != nil {
-		return "", problem.Setup("Set state_dir to a folder on this machine.", "no local folder for the state: %w", err)
-	}
-	return filepath.Join(home, "hypervigilant", fmt.Sprintf("%s-%016x", filepath.Base(p.Root), xxh3.HashString(p.Root))), nil
-}
-
-func userStateDir() (string, error) {
-	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
-		return dir, nil
-	}
-	switch runtime.GOOS {
-	case "darwin":
-		return os.UserConfigDir()
-	case "windows":
-		return os.UserCacheDir() // the local, not the roaming, application data
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "state"), err
 }
 
 // Conversations lists the stored ones, unless they belong to another agent or backend.

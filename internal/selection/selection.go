@@ -62,18 +62,20 @@ func (s *Selection) IsAllowed(path string) bool { return s.allow.Match(path) }
 type Globs struct {
 	Include []string `json:"include"`
 	Exclude []string `json:"exclude"`
+
+	Also [][]string `json:"also"` // the lists that narrow Include until it is trusted
 }
 
 // Globs returns the globs as they were written.
 func (s *Selection) Globs() Globs {
-	return Globs{Include: s.include.Patterns(), Exclude: s.exclude.Patterns()}
+	return Globs{Include: s.include.Patterns(), Exclude: s.exclude.Patterns(), Also: s.include.Also()}
 }
 
 // With returns the same selection under other globs.
 func (s *Selection) With(globs Globs) (*Selection, error) {
 	other := *s
 	var includeErr, excludeErr error
-	other.include, includeErr = glob.Compile(globs.Include)
+	other.include, includeErr = glob.Compile(globs.Include, globs.Also...)
 	other.exclude, excludeErr = glob.Compile(globs.Exclude)
 	return &other, errors.Join(includeErr, excludeErr)
 }

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+const moveLock = "move.lock"
+
+// OpenMoved moves the store in one folder, and the files beside it, to another and opens it there.
+// A store that another process has open is opened where it is. Files that stay reports are left behind,
+// and so are folders, which may be the states of other configurations.
+func OpenMoved(ctx context.Context, from, to string, stay func(name string) bool) (*Store, error) {
+	if _, err := storedVersion(from); err != nil && !Exists(to) {
+		return Open(from) // which refuses a newer format, and sets a damaged file aside
+	}
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return nil, Explain(to, err)
+	}
+	// The lock is held until the store is open, so that no second mover takes it away in between.
+	lock := flock.New(filepath.Join(to, moveLock))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, Explain(to, err)
+	}
+	defer func() { _ = lock.Unlock() }()
+	if Exists(to) || !Exists(from) {
+		return Open(to)
+	}
+	if !isIdle(from) {
+		return Open(from)
+	}
+	if err := move(from, to, stay); err != nil {
+		return nil, Explain(from, err)
+	}
+	return Open(to)
+}
+
+// IsDelivering reports whether a watcher, a scan or the hook's worker is using the state in dir.
+func IsDelivering(dir string) bool { return Locked(dir, OwnerLock) || Locked(dir, WorkerLock) }
+
+// isIdle reports that no process has the store open, and that its one file holds everything.
+func isIdle(dir string) bool {
+	locks, _ := fs.Glob(os.DirFS(dir), "*.lock") // the pattern is valid
+	if slices.ContainsFunc(locks, func(name string) bool { return Locked(dir, name) }) {
+		return false
+	}
+	// The last connection to close folds the log into the file and removes it, also a log that a kill has left.
+	s, err := connect(dir, fileURI(dir)+"?mode=rw")
+	if err != nil {
+		return false
+	}
+	_, err = single[int](s.db, "SELECT count() FROM sqlite_schema")
+	if errors.Join(err, s.Close()) != nil {
+		return false
+	}
+	_, err = os.Lstat(filepath.Join(dir, FileName+"-wal"))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// move copies the small files first. The state is then in whichever folder has the store's file, wherever a kill falls.
+func move(from, to string, stay func(name string) bool) error {
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return err
+	}
+	var moved []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if !entry.Type().IsRegular() || stay(name) || name == ".gitignore" {
+			continue
+		}
+		moved = append(moved, name)
+		if name != FileName && !strings.HasPrefix(name, FileName+"-") && !strings.HasSuffix(name, ".lock") {
+			if err := copyFile(from, to, name); err != nil {
+				return err
+			}
+		}
+	}
+	if os.Rename(filepath.Join(from, FileName), filepath.Join(to, FileName)) != nil { // as between two drives
+		if err := copyFile(from, to, FileName); err != nil {
+			return err
+		}
+	}
+	syncDir(to)
+	for _, name := range moved {
+		_ = os.Remove(filepath.Join(from, name)) // what cannot be removed is never read again
+	}
+	if left, _ := os.ReadDir(from); len(left) == 1 {
+		_ = os.Remove(filepath.Join(from, ".gitignore"))
+	}
+	_ = os.Remove(from) // if it is empty
+	return nil
+}
+
+func copyFile(from, to, name string) error {
+	file, err := os.Open(filepath.Join(from, name))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return Replace(filepath.Join(to, name), file, 0o600)
+}
+
+// Replace writes a file so that readers, kills and power cuts find the old content or the new, whole.
+func Replace(path string, content io.Reader, mode fs.FileMode) error {
+	temp, err := os.CreateTemp(filepath.Dir(path), ".hypervigilant-tmp-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = io.Copy(temp, content)
+	_ = temp.Chmod(mode) // some network drives have no modes
+	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
+
+// syncDir makes a rename durable, on the systems that can.
+func syncDir(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+}
+
+// JournalRoots lists the folders that the journal's writes went to, the latest first.
+func (s *Store) JournalRoots() ([]string, error) {
+	return collect(s.db, column[string], "SELECT root FROM writes GROUP BY root ORDER BY max(id) DESC")
+}
+
+// DropWritesOutside forgets the writes under every other root.
+func (tx *Tx) DropWritesOutside(root string) error {
+	return tx.run("DELETE FROM writes WHERE root != ?", root)
+}
