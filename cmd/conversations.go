@@ -1,11 +1,7 @@
 package cmd
 
 import (
-	"slices"
-
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/problem"
-	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 )
 
@@ -26,12 +22,11 @@ type conversationsListCmd struct {
 func (conversationsListCmd) Help() string { return examples("conversations list ~/notes --json") }
 
 func (c conversationsListCmd) Run(app *App) error {
-	p, st, err := c.loadWithStore(app, toRead)
+	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	all, err := p.Conversations(st)
+	all, err := e.Conversations(app.Ctx)
 	if err != nil {
 		return err
 	}
@@ -57,41 +52,13 @@ func (conversationsResetCmd) Help() string {
 }
 
 func (c conversationsResetCmd) Run(app *App) error {
-	p, st, err := c.loadWithStore(app, toWrite)
+	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	all, err := p.Conversations(st)
-	if err != nil {
-		return err
-	}
-	chosen, err := c.choose(all)
-	if err != nil {
-		return err
-	}
-	err = st.Update(func(tx *store.Tx) error {
-		for _, one := range chosen {
-			if err := tx.ForgetConversation(one.Route); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	chosen, err := e.Reset(app.Ctx, c.Name)
 	if err == nil {
 		app.Term.Printf("Reset %s. The next delivery starts afresh.\n", display.Count(len(chosen), "conversation"))
 	}
 	return err
-}
-
-func (c conversationsResetCmd) choose(all []store.Conversation) ([]store.Conversation, error) {
-	if c.Name == "" {
-		return all, nil
-	}
-	for _, name := range []string{c.Name, route.Named(c.Name), route.File(c.Name)} {
-		if i := slices.IndexFunc(all, func(one store.Conversation) bool { return one.Route == name }); i >= 0 {
-			return all[i : i+1], nil
-		}
-	}
-	return nil, problem.Setup("Run `hypervigilant conversations list` for the names.", "no conversation is named %q", c.Name)
 }

@@ -5,14 +5,9 @@ import (
 	"strings"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/finding"
-	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/report"
-	"hypervigilant/internal/review"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
-	"hypervigilant/internal/watch"
 )
 
 type findingsCmd struct {
@@ -37,14 +32,13 @@ type findingsListCmd struct{ projectArg }
 func (findingsListCmd) Help() string { return examples("findings", "findings ~/notes --json") }
 
 func (c *findingsListCmd) Run(app *App, parent *findingsCmd) error {
-	p, st, err := c.loadWithStore(app, toRead)
+	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	open, err := st.OpenFindings()
+	open, err := e.Findings(app.Ctx)
 	if err != nil {
-		return store.Explain(p.StateDir, err)
+		return err
 	}
 	if parent.JSON {
 		return printFindingsJSON(app, open)
@@ -88,11 +82,11 @@ func (c *findingsDismissCmd) Run(app *App, parent *findingsCmd) error {
 	if err != nil {
 		return err
 	}
-	p, err := c.load(app)
+	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	dismissed, err := c.dismiss(app, p, name)
+	dismissed, err := e.Dismiss(app.Ctx, c.ID, c.Why, name)
 	if parent.JSON {
 		return errors.Join(err, printFindingsJSON(app, dismissed))
 	}
@@ -101,37 +95,4 @@ func (c *findingsDismissCmd) Run(app *App, parent *findingsCmd) error {
 		report.PrintFinding(app.Term, f.Issue)
 	}
 	return err
-}
-
-// dismiss closes the finding in the named review or, without a name, wherever this folder knows it.
-func (c *findingsDismissCmd) dismiss(app *App, p *project.Project, name string) (dismissed []store.Finding, err error) {
-	st, err := p.OpenStore(app.Ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = st.Close() }()
-	scopes := []string{name}
-	if name == "" {
-		if scopes, err = st.FindingScopes(c.ID); err != nil {
-			return nil, err
-		}
-	}
-	if len(scopes) == 0 {
-		return nil, problem.Setup("Run `hypervigilant findings` for the ids; add --conversation NAME for a review that ran elsewhere.",
-			"%w %q", finding.ErrUnknown, c.ID)
-	}
-	for _, scope := range scopes {
-		var f store.Finding
-		if scope == "" {
-			f, err = finding.NewBook(st, scope, p.Secrets()).Dismiss(c.ID, c.Why)
-		} else {
-			f, err = review.Dismiss(app.Ctx, p, scope, c.ID, c.Why, app.Term.Events(false))
-		}
-		if err != nil {
-			return dismissed, err
-		}
-		dismissed = append(dismissed, f)
-	}
-	watch.RefreshNotice(p, st)
-	return dismissed, nil
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"hypervigilant/gitwatch"
-	"hypervigilant/internal/git"
-	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
@@ -31,21 +29,14 @@ func (logCmd) Help() string {
 }
 
 func (c logCmd) Run(app *App) error {
-	p, st, err := c.loadWithStore(app, toRead)
+	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	commit, err := c.commit(app, p)
-	if err != nil {
-		return err
-	}
-	turns, err := st.Turns(store.TurnFilter{ID: c.Turn, File: c.file(p), Commit: commit, Text: c.Grep, Limit: c.Limit})
+	turns, err := e.Turns(app.Ctx, store.TurnFilter{ID: c.Turn, File: c.file(e.Project()), Commit: c.Commit, Text: c.Grep, Limit: c.Limit})
 	switch {
 	case err != nil:
-		return store.Explain(p.StateDir, err)
-	case c.Turn != 0 && len(turns) == 0:
-		return problem.Setup("Run `hypervigilant log` for the turns that are kept.", "there is no turn %d", c.Turn)
+		return err
 	case c.JSON:
 		return app.Term.JSON(append([]store.Turn{}, turns...))
 	case len(turns) == 0:
@@ -69,18 +60,6 @@ func (c logCmd) file(p *project.Project) string {
 		return filepath.ToSlash(inside)
 	}
 	return filepath.ToSlash(filepath.Clean(c.File))
-}
-
-// commit resolves a name such as HEAD. The start of a hash needs no git, and may since have been pruned.
-func (c logCmd) commit(app *App, p *project.Project) (string, error) {
-	if hash := strings.ToLower(c.Commit); strings.Trim(hash, "0123456789abcdef") == "" {
-		return hash, nil
-	}
-	hash, err := git.Line(app.Ctx, p.Root, "rev-parse", "--verify", "--end-of-options", c.Commit+"^{commit}")
-	if err != nil {
-		return "", problem.Setup("Give a hash, or a name that git knows here.", "there is no commit %q", c.Commit)
-	}
-	return hash, nil
 }
 
 func (c logCmd) print(term *ui.Terminal, turn store.Turn) {

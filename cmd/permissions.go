@@ -1,11 +1,9 @@
 package cmd
 
 import (
+	"hypervigilant/engine"
 	"hypervigilant/guard"
 	"hypervigilant/internal/config"
-	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
-	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 )
 
@@ -41,39 +39,30 @@ func (c permissionsYoloCmd) Run(app *App) error   { return setPolicy(app, c.proj
 func (c permissionsResetCmd) Run(app *App) error  { return setPolicy(app, c.projectArg, "") }
 
 func (c permissionsStatusCmd) Run(app *App) error {
-	p, st, err := c.loadWithStore(app, toRead)
+	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	return printPolicy(app, p, st)
+	return printPolicy(app, e)
 }
 
 func setPolicy(app *App, arg projectArg, policy guard.Policy) error {
-	p, err := arg.load(app)
+	e, err := app.engine(arg)
 	if err != nil {
 		return err
 	}
-	if p.Config.DiffOnly() && (policy == guard.Ask || policy == guard.Yolo) {
-		return problem.Setup("Set shared_filesystem = true under [connection] to give it the file tools.",
-			"the policy cannot be %s: this remote agent gets only diffs", policy)
-	}
-	st, err := p.OpenStore(app.Ctx)
-	if err != nil {
+	if err := e.SetPolicy(app.Ctx, policy); err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	if err := guard.SetPolicy(st, policy); err != nil {
-		return err
-	}
-	return printPolicy(app, p, st)
+	return printPolicy(app, e)
 }
 
-func printPolicy(app *App, p *project.Project, st *store.Store) error {
-	policy, overridden, err := guard.CurrentPolicy(st, p.Config)
+func printPolicy(app *App, e *engine.Engine) error {
+	policy, overridden, err := e.Policy(app.Ctx)
 	if err != nil {
 		return err
 	}
+	p := e.Project()
 	if overridden {
 		app.Term.Printf("Policy: %s (override; `permissions reset` returns to %s)\n", ui.Bold(policy), guard.ConfiguredPolicy(p.Config))
 	} else {

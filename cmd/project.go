@@ -20,15 +20,6 @@ type storeOpener func(*project.Project, context.Context) (*store.Store, error)
 
 var toRead, toWrite storeOpener = (*project.Project).ReadStore, (*project.Project).OpenStore
 
-func (a projectArg) loadWithStore(app *App, open storeOpener) (*project.Project, *store.Store, error) {
-	p, err := a.load(app)
-	if err != nil {
-		return nil, nil, err
-	}
-	st, err := open(p, app.Ctx)
-	return p, st, err
-}
-
 // projectFlag is embedded by commands whose argument is something else.
 type projectFlag struct {
 	Project string `placeholder:"PATH" predictor:"dir" help:"The project root. The default is the nearest folder, from this one up, that has a configuration."`

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/engine"
+	"hypervigilant/engine/review"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/report"
-	"hypervigilant/internal/review"
 )
 
 type reviewCmd struct {
@@ -36,7 +37,7 @@ func (c reviewCmd) Run(app *App) error {
 }
 
 func (c reviewCmd) run(app *App, result *report.Report) error {
-	opts, err := c.options(app)
+	opts, err := c.options()
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (c reviewCmd) run(app *App, result *report.Report) error {
 	if err != nil {
 		return err
 	}
-	return review.Run(app.Ctx, p, opts, result)
+	return engine.New(p, engine.Options{DryRun: c.DryRun, Events: c.events(app)}).Review(app.Ctx, opts, result)
 }
 
 // conclude prints a whole document whatever went wrong, so that the next step of a script has something to read.
@@ -72,8 +73,8 @@ func formatIn(args []string) string {
 }
 
 // options refuses what an unset variable in a CI job leaves, which would review the wrong thing and pass.
-func (c reviewCmd) options(app *App) (opts review.Options, err error) {
-	opts = review.Options{Staged: c.Staged, DryRun: c.DryRun, Events: c.events(app)}
+func (c reviewCmd) options() (opts review.Options, err error) {
+	opts = review.Options{Staged: c.Staged}
 	if c.Staged && c.Range != nil {
 		return opts, problem.Setup("Give one or the other.", "--staged takes no range")
 	}

@@ -1,6 +1,6 @@
 package cmd
 
-import "hypervigilant/internal/watch"
+import "hypervigilant/engine"
 
 type scanCmd struct {
 	projectArg
@@ -14,5 +14,5 @@ func (c scanCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	return watch.Scan(app.Ctx, p, c.options(app))
+	return engine.New(p, c.options(app)).Run(app.Ctx, engine.Scan)
 }

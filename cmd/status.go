@@ -7,11 +7,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"hypervigilant/engine"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/ui"
-	"hypervigilant/internal/watch"
 	"hypervigilant/snapshot"
 )
 
@@ -31,11 +31,11 @@ func (c statusCmd) Run(app *App) error {
 		return err
 	}
 	// The scanner's warnings all stand under "Skipped".
-	s, err := watch.Inspect(app.Ctx, p, func(e event.Event) {
+	s, err := engine.New(p, engine.Options{Events: func(e event.Event) {
 		if e.Kind == event.Progress {
 			app.Term.Progress(e.Text)
 		}
-	})
+	}}).Status(app.Ctx)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (p statusPrinter) row(label string, lines ...string) {
 	}
 }
 
-func (p statusPrinter) setup(s *watch.Status) {
+func (p statusPrinter) setup(s *engine.Status) {
 	p.row("Project", s.Project+" in "+s.Root+note(s.Network, "network drive"))
 	p.row("Agent", s.AgentID+" on the "+s.Backend+" backend"+note(s.Model != "", s.Model))
 	p.row("Policy", string(s.Policy)+note(s.Overridden, "set by `permissions`"))
@@ -80,7 +80,7 @@ func (p statusPrinter) setup(s *watch.Status) {
 	}
 }
 
-func (p statusPrinter) files(s *watch.Status) {
+func (p statusPrinter) files(s *engine.Status) {
 	f := s.Files
 	p.row("Selected", fmt.Sprintf("%s: %s, %s", display.Count(f.Files(), "file"), tally(f.Text, "text"), tally(f.Binary, "binary")))
 	var skipped []string
@@ -99,7 +99,7 @@ func (p statusPrinter) files(s *watch.Status) {
 	p.row("  deleted", f.Deleted...)
 }
 
-func (p statusPrinter) delivery(s *watch.Status) {
+func (p statusPrinter) delivery(s *engine.Status) {
 	routes := []string{s.Routing + " routing, " + display.Count(len(s.Routes), "conversation")}
 	for _, r := range s.Routes {
 		routes = append(routes, r.Route+": "+r.ID)

@@ -1,14 +1,9 @@
 package cmd
 
 import (
-	"errors"
-	"fmt"
-
-	"hypervigilant/guard"
+	"hypervigilant/engine"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
-	"hypervigilant/internal/worktree"
 )
 
 type undoCmd struct {
@@ -27,30 +22,18 @@ func (c undoCmd) Run(app *App) error {
 			return problem.Setup("Run `hypervigilant log` to see the turns.", "there is no turn %d", turn)
 		}
 	}
-	p, err := c.load(app)
+	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	if !store.Exists(p.StateDir) {
-		return guard.ErrNothingToUndo
+	undone, err := e.Undo(app.Ctx, turn)
+	if undone != nil {
+		printUndone(app.Term, undone, e.Project().Root)
 	}
-	st, err := p.OpenStore(app.Ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = st.Close() }()
-	undone, err := guard.Undo(app.Ctx, st, turn, app.Term.Events(false))
-	if err != nil {
-		return err
-	}
-	printUndone(app.Term, undone, p.Root)
-	if undone.Root == p.Root || !p.Config.Worktree.AutoCommit {
-		return nil
-	}
-	return commitUndo(app, st, undone)
+	return err
 }
 
-func printUndone(term *ui.Terminal, undone *guard.Undone, root string) {
+func printUndone(term *ui.Terminal, undone *engine.Undone, root string) {
 	switch {
 	case len(undone.Files) == 0:
 		term.Printf("Turn %d was already reverted by hand.\n", undone.Turn)
@@ -69,30 +52,7 @@ func printUndone(term *ui.Terminal, undone *guard.Undone, root string) {
 			term.Printf("  restored %s\n", file.Path)
 		}
 	}
-}
-
-// commitUndo keeps `worktree merge` from bringing back what was undone.
-func commitUndo(app *App, st *store.Store, undone *guard.Undone) error {
-	app.Term.Progress("Waiting for the running turn to end")
-	unlock, err := st.Lock(app.Ctx, store.TurnLock)
-	app.Term.Progress("")
-	if err != nil {
-		return err
+	if undone.CommittedOn != "" {
+		term.Printf("Committed on %s.\n", undone.CommittedOn)
 	}
-	defer unlock()
-	w, err := worktree.Current(st)
-	if errors.Is(err, worktree.ErrNone) || err == nil && w.Root != undone.Root {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	paths := make([]string, len(undone.Files))
-	for i, file := range undone.Files {
-		paths[i] = file.Path
-	}
-	commit, err := w.Commit(app.Ctx, paths, fmt.Sprintf("Undo the agent's edits of turn %d", undone.Turn))
-	if commit != "" {
-		app.Term.Printf("Committed on %s.\n", w.Branch)
-	}
-	return err
 }

@@ -1,6 +1,6 @@
 package cmd
 
-import "hypervigilant/internal/watch"
+import "hypervigilant/engine"
 
 type watchCmd struct {
 	projectArg
@@ -28,18 +28,15 @@ func (c watchCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	opts := c.options(app)
-	opts.Poll = c.Poll
-	if c.Once {
-		return watch.Once(app.Ctx, p, opts)
+	opts, task := c.options(app), engine.Watch
+	if opts.Poll = c.Poll; c.Once {
+		task = engine.Once
 	}
-	return watch.Watch(app.Ctx, p, opts)
+	return engine.New(p, opts).Run(app.Ctx, task)
 }
 
-func (f deliveryFlags) options(app *App) watch.Options {
-	opts := watch.Options{DryRun: f.DryRun, Events: app.Term.Events(f.JSON)}
-	if app.Term.Interactive() {
-		opts.Asker = app.Term
-	}
+func (f deliveryFlags) options(app *App) engine.Options {
+	opts := app.engineOptions(f.JSON)
+	opts.DryRun = f.DryRun
 	return opts
 }

@@ -1,8 +1,8 @@
 package cmd
 
 import (
+	"hypervigilant/engine"
 	"hypervigilant/internal/project"
-	"hypervigilant/internal/watch"
 )
 
 // workerCmd is what the commit hook starts in the background.
@@ -17,5 +17,5 @@ func (c workerCmd) Run(app *App) error {
 	}
 	queue.BecomeWorker()
 	load := func() (*project.Project, error) { return project.Load(c.Path, c.Config) }
-	return watch.Work(app.Ctx, queue, load, watch.Options{Events: app.Term.Events(false)})
+	return engine.Work(app.Ctx, queue, load, engine.Options{Events: app.Term.Events(false)})
 }

@@ -5,36 +5,44 @@ import (
 	"errors"
 	"fmt"
 
-	"hypervigilant/internal/letta"
+	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 )
 
-// Conversations keeps track of each route's conversation.
+// Conversations keeps track of each route's conversation. Its methods are safe for concurrent use.
 type Conversations interface {
-	// Find returns the route's conversation, or "" when it needs a new one.
-	Find(ctx context.Context, client *letta.Client, route string) (id string, err error)
+	// Bind is called once the agent is known to exist.
+	Bind(tx *store.Tx) error
+	// Find returns the conversation of a job's route, or "" when it needs a new one.
+	Find(job *store.Job) (id string, err error)
+	// Set records a new conversation for a job's route; "" forgets the route's.
+	Set(job *store.Job, id string) error
 	// Title is what a new conversation is called on the server.
 	Title(route string) string
-	// Set records a new conversation; "" forgets the route's.
-	Set(route, id string) error
+	// UndoNotice says which of the route's writes a person has undone. Run told once the route has heard it.
+	UndoNotice(route string) (text string, told func(*store.Tx) error, err error)
 }
 
-// storedConversations are the ones of saves, scans and commits.
-type storedConversations struct {
-	store   *store.Store
-	project string
+// StoredConversations are the ones of saves, scans and commits, which the store keeps.
+type StoredConversations struct {
+	*store.Store
+	Project  string
+	AgentKey string
 }
 
-func (c storedConversations) Find(_ context.Context, _ *letta.Client, route string) (string, error) {
-	return c.store.Conversation(route)
-}
+// Bind forgets the conversations of any other agent or backend.
+func (c StoredConversations) Bind(tx *store.Tx) error { return tx.BindAgent(c.AgentKey) }
 
-func (c storedConversations) Title(route string) string {
-	return fmt.Sprintf("Hypervigilant: %s (%s)", c.project, route)
-}
+// Find looks the conversation up in the store.
+func (c StoredConversations) Find(job *store.Job) (string, error) { return c.ConversationOf(job) }
 
-func (c storedConversations) Set(route, id string) error {
-	return c.store.Update(func(tx *store.Tx) error {
+// Set follows a route that was renamed since the job was claimed.
+func (c StoredConversations) Set(job *store.Job, id string) error {
+	return c.Update(func(tx *store.Tx) error {
+		route, err := tx.RouteOf(job)
+		if err != nil {
+			return err
+		}
 		if id == "" {
 			return tx.ForgetConversation(route)
 		}
@@ -42,29 +50,27 @@ func (c storedConversations) Set(route, id string) error {
 	})
 }
 
-func (s *Sender) conversations() Conversations {
-	if s.Conversations != nil {
-		return s.Conversations
-	}
-	return storedConversations{s.Store, s.Config.Project}
+// Title names the project and the route.
+func (c StoredConversations) Title(route string) string {
+	return fmt.Sprintf("Hypervigilant: %s (%s)", c.Project, route)
 }
 
-// conversation finds or creates the one that p goes to.
-func (s *Sender) conversation(ctx context.Context, client *letta.Client, p *store.Job) (string, error) {
-	known := s.conversations()
-	if id, err := known.Find(ctx, client, p.Route); id != "" || err != nil {
+// conversationOf finds or creates the conversation that a job goes to.
+func (r *Runner) conversationOf(ctx context.Context, job *store.Job) (string, error) {
+	if id, err := r.Conversations.Find(job); id != "" || err != nil {
 		return id, err
 	}
-	p.MessageID = ""
-	id, err := client.CreateConversation(ctx, s.Config.AgentID, known.Title(p.Route), s.Config.Model)
+	job.MessageID = ""
+	id, err := r.Agent.Create(ctx, r.Conversations.Title(job.Route))
 	if err != nil {
 		return "", err
 	}
-	return id, known.Set(p.Route, id)
+	return id, r.Conversations.Set(job, id)
 }
 
-// renewConversation makes the next attempt at p start a new conversation.
-func (s *Sender) renewConversation(p *store.Job) error {
-	p.MessageID = ""
-	return s.conversations().Set(p.Route, "")
+// renewConversation makes the next attempt at a job start a new conversation.
+func (r *Runner) renewConversation(job *store.Job, why string) error {
+	r.Events(event.Event{Kind: event.Warning, Route: job.Route, Text: fmt.Sprintf("the conversation of %s %s; starting a new one", job.Route, why)})
+	job.MessageID = ""
+	return r.Conversations.Set(job, "")
 }

@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -9,66 +10,80 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// bucketKey holds the time at which the bucket of turns is full again. Being
-// stored, it binds the hook worker and runs from cron as well.
-const bucketKey = "turn_bucket_full_at"
+// Turns are paced by a bucket that holds half an hour's worth. bucketKey holds the time at which it
+// is full again. Being stored, it binds the hook's worker and runs from cron as well.
+const (
+	bucketKey  = "turn_bucket_full_at"
+	bucketSpan = 30 * time.Minute
+)
 
-const bucketSpan = 30 * time.Minute
-
-// heldError means that a limit keeps changes waiting.
-type heldError struct {
+// limitError means that a limit keeps changes waiting.
+type limitError struct {
 	error
 	until time.Time
 }
 
-func (h *heldError) Unwrap() error { return h.error }
+func (l *limitError) Unwrap() error { return l.error }
 
-// checkLimits returns a *heldError while no turn may start.
-func (s *Sender) checkLimits(now time.Time) error {
-	limits := s.Config.Limits
-	if limits.TokensPerDay > 0 {
-		used, _, err := s.Store.Tokens()
-		if err != nil {
-			return err
-		}
-		if used >= limits.TokensPerDay {
-			midnight := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location())
-			return &heldError{problem.New("Changes wait until midnight; raise tokens_per_day under [limits] to send them sooner.",
-				"today's %d tokens have reached tokens_per_day (%d)", used, limits.TokensPerDay), midnight}
-		}
-	}
-	stored, err := s.Store.Setting(bucketKey)
-	if err != nil || !s.Paced {
+func isLimit(err error) bool {
+	_, ok := errors.AsType[*limitError](err)
+	return ok
+}
+
+// checkLimits returns a *limitError while no turn may start.
+func (r *Runner) checkLimits() error {
+	if err := r.checkTokens(); err != nil || r.Limits.TurnsPerHour == 0 {
 		return err
 	}
-	if next := s.bucketFullAt(stored, now).Add(s.turnCost() - s.bucketSize()); next.After(now) {
-		return &heldError{problem.New(fmt.Sprintf("Changes keep merging and go out every %s; turns_per_hour under [limits] sets the pace.",
-			s.turnCost().Round(time.Millisecond)), "turns_per_hour (%d) is reached", limits.TurnsPerHour), next}
+	stored, err := r.Store.Setting(bucketKey)
+	if err != nil {
+		return err
+	}
+	if next := r.bucketFullAt(stored).Add(r.turnCost() - r.bucketSize()); next.After(time.Now()) {
+		return &limitError{problem.New(fmt.Sprintf("Changes keep merging and go out every %s; turns_per_hour under [limits] sets the pace.",
+			r.turnCost().Round(time.Millisecond)), "turns_per_hour (%d) is reached", r.Limits.TurnsPerHour), next}
 	}
 	return nil
 }
 
-// spendTurn takes one turn out of the bucket.
-func (s *Sender) spendTurn(tx *store.Tx, now time.Time) error {
-	stored, err := tx.Setting(bucketKey)
-	if err != nil || !s.Paced {
+func (r *Runner) checkTokens() error {
+	if r.Limits.TokensPerDay == 0 {
+		return nil
+	}
+	used, _, err := r.Store.Tokens()
+	if err != nil || used < r.Limits.TokensPerDay {
 		return err
 	}
-	return tx.SetSetting(bucketKey, strconv.FormatInt(s.bucketFullAt(stored, now).Add(s.turnCost()).UnixNano(), 10))
+	now := time.Now()
+	midnight := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location())
+	return &limitError{problem.New("Changes wait until midnight; raise tokens_per_day under [limits] to send them sooner.",
+		"today's %d tokens have reached tokens_per_day (%d)", used, r.Limits.TokensPerDay), midnight}
 }
 
-func (s *Sender) bucketFullAt(stored string, now time.Time) time.Time {
+// spendTurn takes one turn out of the bucket.
+func (r *Runner) spendTurn() error {
+	if r.Limits.TurnsPerHour == 0 {
+		return nil
+	}
+	return r.Store.Update(func(tx *store.Tx) error {
+		stored, err := tx.Setting(bucketKey)
+		if err != nil {
+			return err
+		}
+		return tx.SetSetting(bucketKey, strconv.FormatInt(r.bucketFullAt(stored).Add(r.turnCost()).UnixNano(), 10))
+	})
+}
+
+func (r *Runner) bucketFullAt(stored string) time.Time {
 	nanos, _ := strconv.ParseInt(stored, 10, 64)
-	full := time.Unix(0, nanos)
+	now, full := time.Now(), time.Unix(0, nanos)
 	// A time far beyond an empty bucket comes from a clock that was set back.
-	if full.Before(now) || full.After(now.Add(2*s.bucketSize())) {
+	if full.Before(now) || full.After(now.Add(2*r.bucketSize())) {
 		return now
 	}
 	return full
 }
 
-func (s *Sender) turnCost() time.Duration {
-	return time.Hour / time.Duration(s.Config.Limits.TurnsPerHour)
-}
+func (r *Runner) turnCost() time.Duration { return time.Hour / time.Duration(r.Limits.TurnsPerHour) }
 
-func (s *Sender) bucketSize() time.Duration { return max(bucketSpan, s.turnCost()) }
+func (r *Runner) bucketSize() time.Duration { return max(bucketSpan, r.turnCost()) }

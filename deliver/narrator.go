@@ -10,11 +10,11 @@ import (
 )
 
 // narrator tells a turn as events. It says nothing of a retry until the agent
-// stirs, so that a night offline leaves a short log.
+// answers, so that a night offline leaves a short log.
 type narrator struct {
 	events  event.Sink
 	secrets *secret.Filter
-	record  *store.Turn
+	turn    *store.Turn
 
 	mu       sync.Mutex
 	started  bool
@@ -22,8 +22,8 @@ type narrator struct {
 	reported []event.Issue
 }
 
-func newNarrator(events event.Sink, secrets *secret.Filter, record *store.Turn, isRetry bool) *narrator {
-	n := &narrator{events: events, secrets: secrets, record: record}
+func newNarrator(events event.Sink, secrets *secret.Filter, turn *store.Turn, isRetry bool) *narrator {
+	n := &narrator{events: events, secrets: secrets, turn: turn}
 	n.stream = secrets.Stream(func(text string) { n.tell(event.Event{Kind: event.Reply, Text: text}) })
 	if !isRetry {
 		n.start()
@@ -64,27 +64,31 @@ func (n *narrator) findings() []event.Issue {
 	return slices.Clone(n.reported)
 }
 
-func (n *narrator) end(failure error) {
+func (n *narrator) end(failure error, remarks []event.Event) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.stream.Flush()
 	switch {
 	case failure == nil:
-		n.tell(event.Event{Kind: event.TurnEnd, Usage: &n.record.Usage})
+		n.tell(event.Event{Kind: event.TurnEnd, Usage: &n.turn.Usage})
 	case n.started:
-		n.tell(event.Event{Kind: event.TurnFail, Outcome: string(n.record.Outcome), Text: n.record.Problem})
+		n.tell(event.Event{Kind: event.TurnFail, Outcome: string(n.turn.Outcome), Text: n.turn.Problem})
+	}
+	for _, e := range remarks {
+		e.Text = n.secrets.Mask("", e.Text)
+		n.events(e)
 	}
 }
 
 func (n *narrator) start() {
 	if !n.started {
 		n.started = true
-		n.tell(event.Event{Kind: event.TurnStart, Trigger: string(n.record.Trigger), Commit: n.record.Commit, Files: n.record.Files})
+		n.tell(event.Event{Kind: event.TurnStart, Trigger: string(n.turn.Trigger), Commit: n.turn.Commit, Files: n.turn.Files})
 	}
 }
 
 func (n *narrator) tell(e event.Event) {
 	n.start()
-	e.Turn, e.Route = n.record.ID, n.record.Route
+	e.Turn, e.Route = n.turn.ID, n.turn.Route
 	n.events(e)
 }

@@ -1,137 +1,136 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
-	"hypervigilant/internal/event"
+	"hypervigilant/internal/clock"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 )
 
-// everyRoute keys the setback of a failure that all routes share.
-const everyRoute = ""
+// elsewhereCheck is how often a job that another process is sending is looked at again.
+const elsewhereCheck = 100 * time.Millisecond
 
-// Outbox works through the stored jobs. A route that fails steps aside for the others.
+// Outbox works through the stored jobs. Different routes go side by side, each with one turn at
+// a time, and a job that fails steps aside for the other routes. One goroutine calls its methods.
 type Outbox struct {
-	sender   *Sender
-	screen   func(context.Context, *store.Job) error
-	setbacks map[string]*setback
-	notices  map[string]*notice
-	stopped  error // the last turn that was taken but not finished
-	brief    bool  // the command ends soon, with Failure: no reason is told ahead of that
+	runner   *Runner
+	slot     *store.Slot
+	patience Patience
+	wake     func()
+	reasons  *reasons
+
+	running map[int64]bool   // by job id
+	retries map[int64]*retry // by job id
+	shared  retry            // of the failures that all jobs share
+	stopped error            // of the last turn that was taken but not finished
+
+	attempts sync.WaitGroup
+	mu       sync.Mutex
+	ended    []result
 }
 
-// NewOutbox sends through sender. Screen may take from a job what must no longer be sent.
-func NewOutbox(sender *Sender, screen func(context.Context, *store.Job) error) *Outbox {
-	return &Outbox{sender: sender, screen: screen, setbacks: map[string]*setback{}, notices: map[string]*notice{}}
+// NewOutbox takes a slot in the runner's store. It calls wake, from any goroutine, when Step has something to do.
+func NewOutbox(runner *Runner, patience Patience, wake func()) (*Outbox, error) {
+	slot, err := runner.Store.TakeSlot()
+	return &Outbox{runner: runner, slot: slot, patience: patience, wake: wake, reasons: newReasons(runner, patience),
+		running: map[int64]bool{}, retries: map[int64]*retry{}}, err
 }
 
-// Step attempts the next job that is ready, and says when to step again:
-// zero once nothing is left that patience allows. The caller holds store.TurnLock.
-func (o *Outbox) Step(ctx context.Context, patience Patience) (again time.Time, err error) {
-	o.brief = patience.Attempts > 0
-	jobs, err := o.sender.Store.Jobs()
-	if err != nil {
-		return again, err
-	}
-	p, again := o.pick(jobs, patience)
-	if p == nil {
-		return again, nil
-	}
-	if p.Changes, err = o.sender.Store.JobChanges(p.ID); err != nil {
-		return again, err
-	}
-	if err := o.screen(ctx, p); err != nil {
-		return again, err
-	}
-	if o.isObsolete(p) {
-		return time.Now(), o.sender.Store.Update(func(tx *store.Tx) error { return tx.Acknowledge(p.ID) })
-	}
-	record, failure := o.sender.Send(ctx, p)
-	switch {
-	case store.IsDamaged(failure):
-		return again, failure
-	case ctx.Err() != nil:
-		return again, ctx.Err()
-	case failure == nil:
-		o.recover(p.Route)
-	case record != nil && record.Outcome == store.Stopped:
-		o.stopped = failure
-		o.tell(event.Event{Kind: event.Warning, Route: p.Route, Text: withCure(record.Problem, failure)})
-		o.recover(p.Route)
-	default:
-		return time.Now(), o.keep(p, record, failure)
-	}
-	return time.Now(), nil
+// Close waits for the attempts that still run. End their context first, to abort them.
+func (o *Outbox) Close() {
+	o.attempts.Wait()
+	o.slot.Close()
 }
 
-// Failure is why not everything was delivered in full, or nil.
-func (o *Outbox) Failure() error {
-	var reasons []error
-	for _, route := range slices.Sorted(maps.Keys(o.setbacks)) {
-		reasons = append(reasons, o.setbacks[route].err)
+// Busy reports whether an attempt is running, or has ended since the last Collect.
+func (o *Outbox) Busy() bool { return len(o.running) > 0 }
+
+// Step starts an attempt for each job that is ready, and says when to step again. That is zero when
+// only a running attempt or a new job can change anything.
+func (o *Outbox) Step(ctx context.Context) (again time.Time, err error) {
+	for {
+		job, err := o.slot.Claim(func(jobs []store.Job) (next *store.Job) {
+			next, again = o.pick(jobs)
+			return next
+		})
+		if job == nil {
+			return again, err
+		}
+		if err := o.start(ctx, job); err != nil {
+			return again, err
+		}
 	}
-	reasons = slices.CompactFunc(reasons, func(a, b error) bool { return a.Error() == b.Error() })
-	return errors.Join(append(reasons, o.stopped)...)
+}
+
+// pick returns the most urgent job that may start now. With none, it returns when there may be one.
+func (o *Outbox) pick(jobs []store.Job) (next *store.Job, again time.Time) {
+	o.forgetRetries(jobs)
+	busy := slices.DeleteFunc(slices.Clone(jobs), func(job store.Job) bool { return !job.Elsewhere && !o.running[job.ID] })
+	if slices.ContainsFunc(busy, func(job store.Job) bool { return job.Elsewhere }) {
+		again = time.Now().Add(elsewhereCheck)
+	}
+	if len(busy) >= o.runner.parallel() || o.shared.exhausts(o.patience) {
+		return nil, again
+	}
+	for _, job := range firstOfEachRoute(jobs, func(job *store.Job) bool { return o.retries[job.ID] != nil }) {
+		own := cmp.Or(o.retries[job.ID], &retry{})
+		switch at := slices.MaxFunc([]time.Time{own.at, o.shared.at}, time.Time.Compare); {
+		case own.exhausts(o.patience) || slices.ContainsFunc(busy, func(other store.Job) bool { return other.Route == job.Route }):
+		case at.After(time.Now()):
+			again = clock.Sooner(again, at)
+		case slices.ContainsFunc(busy, func(other store.Job) bool { return !o.runner.Workspaces.Together(job, &other) }):
+			return nil, again // later jobs wait too, or this one might never get its turn
+		default:
+			return job, again
+		}
+	}
+	return nil, again
+}
+
+// forgetRetries drops those of jobs that have left the outbox, as a save does that is taken back.
+func (o *Outbox) forgetRetries(jobs []store.Job) {
+	maps.DeleteFunc(o.retries, func(id int64, _ *retry) bool {
+		return !slices.ContainsFunc(jobs, func(job store.Job) bool { return job.ID == id })
+	})
+	if len(jobs) == 0 {
+		o.shared = retry{}
+	}
+}
+
+// start runs an attempt at a claimed job in the background, unless something stands in its way.
+func (o *Outbox) start(ctx context.Context, job *store.Job) error {
+	r := o.runner
+	if err := r.Workspaces.Screen(ctx, job); err != nil {
+		return errors.Join(err, o.release(job))
+	}
+	if o.isObsolete(job) {
+		return r.Store.Update(func(tx *store.Tx) error { return tx.Acknowledge(job.ID) })
+	}
+	if err := r.admit(ctx); err != nil {
+		return o.record(ctx, result{job: job, err: err})
+	}
+	o.running[job.ID] = true
+	o.attempts.Go(func() {
+		turn, err := r.run(ctx, job)
+		o.mu.Lock()
+		o.ended = append(o.ended, result{job, turn, err})
+		o.mu.Unlock()
+		o.wake()
+	})
+	return nil
 }
 
 // isObsolete reports a job that the configuration has since emptied, or left without a route.
-func (o *Outbox) isObsolete(p *store.Job) bool {
-	if route.IsNamed(p.Route) {
-		return len(p.Changes) == 0 || len(rulesOf(o.sender.Config, p.Route)) == 0
+func (o *Outbox) isObsolete(job *store.Job) bool {
+	if route.IsNamed(job.Route) {
+		return len(job.Changes) == 0 || len(rulesOf(o.runner.Config, job.Route)) == 0
 	}
-	return len(p.Changes) == 0 && p.Note == ""
-}
-
-// pick returns the oldest job whose route is ready, preferring routes that
-// have not failed. With none, it returns when there will be one.
-func (o *Outbox) pick(jobs []store.Job, patience Patience) (next *store.Job, again time.Time) {
-	owed := map[string]bool{everyRoute: len(jobs) > 0}
-	for i, p := range jobs {
-		if owed[p.Route] {
-			continue
-		}
-		owed[p.Route] = true
-		own, shared := o.setbacks[p.Route], o.setbacks[everyRoute]
-		switch at := later(own.retryAt(), shared.retryAt()); {
-		case own.exhausts(patience) || shared.exhausts(patience):
-		case at.After(time.Now()):
-			again = Sooner(again, at)
-		case next == nil || own == nil && o.setbacks[next.Route] != nil:
-			next = &jobs[i]
-		}
-	}
-	maps.DeleteFunc(o.setbacks, func(route string, _ *setback) bool { return !owed[route] })
-	return next, again
-}
-
-// keep leaves p in the outbox, with the reason, until its next attempt.
-func (o *Outbox) keep(p *store.Job, record *store.Turn, failure error) error {
-	route, longest := p.Route, maxTurnPause
-	held, isHeld := errors.AsType[*heldError](failure)
-	if _, unreachable := errors.AsType[*unreachableError](failure); unreachable || isHeld {
-		route, longest = everyRoute, maxConnectPause
-	} else if record != nil && record.Usage.Total > 0 {
-		longest = maxPaidPause
-	}
-	s := o.setbacks[route]
-	if s == nil {
-		s = &setback{backOff: newBackOff(longest), since: time.Now()}
-		o.setbacks[route] = s
-	}
-	s.backOff.MaxInterval = longest
-	s.failures, s.err, s.retry = s.failures+1, failure, time.Now().Add(s.backOff.NextBackOff())
-	if isHeld {
-		s.retry = held.until
-	}
-	p.Problem = o.sender.describe(failure)
-	if err := o.sender.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(p) }); err != nil {
-		return err
-	}
-	o.Announce(route, failure)
-	return nil
+	return len(job.Changes) == 0 && job.Note == ""
 }

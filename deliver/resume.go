@@ -6,55 +6,58 @@ import (
 	"fmt"
 	"strings"
 
-	"hypervigilant/internal/letta"
 	"hypervigilant/internal/store"
 )
 
 // MessagePrefix starts the id of every message that this program sends.
 const MessagePrefix = "hv-"
 
-// lookBack is how many messages of other jobs end the search for one. A route sends one job at
-// a time, so only those that the server ran again can stand after it.
+// lookBack is how many messages of other jobs end the search for one. A job that was attempted
+// goes first on its route, so few can stand after it.
 const lookBack = 20
 
-// NewMessageID returns an id that the server has not seen.
-func NewMessageID() string { return MessagePrefix + rand.Text() }
+func newMessageID() string { return MessagePrefix + rand.Text() }
 
 // resume follows an attempt of unknown outcome. Whatever it sends needs a new
 // id, because the server runs nothing for one that it has seen.
-func (t *turn) resume(ctx context.Context, client *letta.Client, session *letta.Session, conversation string) error {
-	p := t.job
+func (a *attempt) resume(ctx context.Context, session Session) error {
+	job := a.job
 	// A server that was killed runs its last message again by itself, which may be an earlier job's.
 	rerun, err := session.Settle(ctx)
 	if rerun == nil && err != nil {
 		return err
 	}
 	if rerun != nil {
-		t.note(*rerun)
-		if strings.HasPrefix(rerun.MessageID, p.MessageID) {
-			t.told = func(*store.Tx) error { return nil } // today's news was not in that message
+		a.note(*rerun)
+		if strings.HasPrefix(rerun.MessageID, job.MessageID) {
+			a.told = func(*store.Tx) error { return nil } // today's news was not in that message
 			return err
 		}
 	}
-	taken, err := hasArrived(ctx, client, conversation, p.MessageID)
+	arrived, err := a.HasArrived(ctx, job)
 	if err != nil {
 		return fmt.Errorf("cannot tell whether the last message arrived: %w", err)
 	}
-	if taken {
-		return t.say(ctx, session, p.MessageID+"-"+rand.Text()[:8], t.message.carryOn())
+	if arrived {
+		return a.say(ctx, session, job.MessageID+"-"+rand.Text()[:8], a.message.carryOn())
 	}
-	p.MessageID = NewMessageID()
-	if err := t.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(p) }); err != nil {
+	job.MessageID = newMessageID()
+	if err := a.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(job) }); err != nil {
 		return err
 	}
-	return t.say(ctx, session, p.MessageID, t.message.String())
+	return a.say(ctx, session, job.MessageID, a.message.String())
 }
 
-// hasArrived also takes a request to carry on as proof, since the message itself may have been summarised away.
-func hasArrived(ctx context.Context, client *letta.Client, conversation, id string) (bool, error) {
+// HasArrived reports whether a job's message stands in its conversation. A request to carry on
+// counts too, since the message itself may have been summarised away.
+func (r *Runner) HasArrived(ctx context.Context, job *store.Job) (bool, error) {
+	conversation, err := r.Conversations.Find(job)
+	if err != nil || conversation == "" || job.MessageID == "" {
+		return false, err
+	}
 	others := 0
-	for m, err := range client.UserMessages(ctx, conversation) {
-		if err != nil || strings.HasPrefix(m.ID, id) {
+	for m, err := range r.Agent.Sent(ctx, conversation) {
+		if err != nil || strings.HasPrefix(m.ID, job.MessageID) {
 			return err == nil, err
 		}
 		if strings.HasPrefix(m.ID, MessagePrefix) {

@@ -7,57 +7,92 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"hypervigilant/internal/clock"
+	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/store"
 )
 
-// Attempts is how often a command that must end tries a route.
-const Attempts = 3
-
 // A failed turn leaves a message in the conversation, so it is retried more rarely than a connection,
 // and one that cost tokens more rarely still.
 const (
+	firstPause      = 400 * time.Millisecond
 	maxConnectPause = 15 * time.Second
 	maxTurnPause    = 2 * time.Minute
 	maxPaidPause    = 30 * time.Minute
 )
 
-func newBackOff(longest time.Duration) *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{InitialInterval: 400 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: longest}
+// Patience is how long failures are borne. Its zero value never gives up.
+type Patience struct {
+	Attempts int
+	Span     time.Duration
 }
 
-// SendPatiently gives a job outside the outbox a few attempts, and returns the turns that they took.
-func (s *Sender) SendPatiently(ctx context.Context, p *store.Job) ([]*store.Turn, error) {
-	var turns []*store.Turn
-	err := Patiently(ctx, func() error {
-		record, err := s.Send(ctx, p)
-		if record != nil {
-			turns = append(turns, record)
-		}
-		if err != nil && record != nil && record.Outcome.Taken() {
-			return backoff.Permanent(err)
-		}
-		return err
-	})
-	return turns, err
+// Brief is the patience of a command that someone waits for.
+var Brief = Patience{Attempts: 3}
+
+// Bears reports whether something that has lasted since then is still waited out.
+func (p Patience) Bears(since time.Time) bool {
+	return p.Attempts == 0 && (p.Span == 0 || time.Since(since) < p.Span)
 }
 
-// ConnectPatiently gives Connect a few attempts.
-func (s *Sender) ConnectPatiently(ctx context.Context) error {
-	return Patiently(ctx, func() error {
-		_, err := s.Connect(ctx)
-		return err
-	})
+// retry is the one retry policy: it follows a run of failures, and says when to try again.
+// Its zero value has seen no failure.
+type retry struct {
+	pauses   backoff.ExponentialBackOff
+	failures int
+	since    time.Time // the first failure
+	at       time.Time // the next attempt
+	err      error     // the last failure
 }
 
-// Patiently gives try a few attempts, unless its failure is one that stays.
+// fail records a failure. The turn is nil when none was started.
+func (r *retry) fail(err error, turn *store.Turn) {
+	if r.failures == 0 {
+		r.since = time.Now()
+		r.pauses = backoff.ExponentialBackOff{InitialInterval: firstPause, RandomizationFactor: 0.2, Multiplier: 2}
+	}
+	switch {
+	case isShared(err):
+		r.pauses.MaxInterval = maxConnectPause
+	case turn != nil && turn.Usage.Total > 0:
+		r.pauses.MaxInterval = maxPaidPause
+	default:
+		r.pauses.MaxInterval = maxTurnPause
+	}
+	r.failures, r.err, r.at = r.failures+1, err, time.Now().Add(r.pauses.NextBackOff())
+	if limit, ok := errors.AsType[*limitError](err); ok {
+		r.at = limit.until
+	}
+}
+
+// exhausts reports that no further attempt is to be made.
+func (r *retry) exhausts(p Patience) bool {
+	if p.Attempts > 0 {
+		return r.failures >= p.Attempts || isLimit(r.err) || problem.IsSetup(r.err) || errors.Is(r.err, letta.ErrStepLimit)
+	}
+	return p.Span > 0 && r.at.Sub(r.since) > p.Span
+}
+
+// isShared reports a failure that would meet any other job too.
+func isShared(err error) bool {
+	_, unreachable := errors.AsType[*unreachableError](err)
+	return unreachable || isLimit(err)
+}
+
+// Patiently calls try until it succeeds or Brief runs out.
 func Patiently(ctx context.Context, try func() error) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+	var r retry
+	for {
 		err := try()
-		if _, held := errors.AsType[*heldError](err); held || problem.IsSetup(err) {
-			err = backoff.Permanent(err)
+		if err == nil || ctx.Err() != nil {
+			return err
 		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(newBackOff(maxConnectPause)), backoff.WithMaxTries(Attempts), backoff.WithMaxElapsedTime(0))
-	return err
+		if r.fail(err, nil); r.exhausts(Brief) {
+			return err
+		}
+		if err := clock.Sleep(ctx, r.at, nil); err != nil {
+			return err
+		}
+	}
 }

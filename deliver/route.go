@@ -1,5 +1,3 @@
-// Package deliver takes changes to the agent: it batches and routes them, writes
-// the message, runs the turn and records what each route has taken.
 package deliver
 
 import (
@@ -16,9 +14,9 @@ import (
 func Route(cfg *config.Config, batch store.Job) []store.Job {
 	var jobs []store.Job
 	send := func(to string, changes []change.Change) {
-		p := batch
-		p.Route, p.Changes = to, changes
-		jobs = append(jobs, p)
+		job := batch
+		job.Route, job.Changes = to, changes
+		jobs = append(jobs, job)
 	}
 	if n := len(batch.Changes); cfg.Routing == config.RoutingPerFile && n > 0 && n <= cfg.MaxScanFiles {
 		for _, c := range batch.Changes {
@@ -45,8 +43,8 @@ func Enqueue(tx *store.Tx, cfg *config.Config, batch store.Job) error {
 			return err
 		}
 	}
-	for _, p := range Route(cfg, batch) {
-		if err := tx.Enqueue(p); err != nil {
+	for _, job := range Route(cfg, batch) {
+		if err := tx.Enqueue(job); err != nil {
 			return err
 		}
 	}

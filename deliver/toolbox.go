@@ -10,28 +10,37 @@ import (
 // toolbox joins the file tools and the finding tools, and tells of their use.
 type toolbox struct {
 	files, findings tool.Box
-	voice           *narrator
+	narrator        *narrator
+	checkConfig     func(context.Context) error
+	stop            func() // aborts the turn
 }
 
 func (b toolbox) Specs() []tool.Spec { return slices.Concat(b.files.Specs(), b.findings.Specs()) }
 
 func (b toolbox) Approve(ctx context.Context, call tool.Call) error {
-	b.voice.pause()
+	b.narrator.pause()
 	err := b.owner(call).Approve(ctx, call)
 	if err != nil {
-		b.voice.used(call.Name, err.Error())
+		b.narrator.used(call.Name, err.Error())
 	}
 	return err
 }
 
 func (b toolbox) Run(ctx context.Context, call tool.Call) tool.Result {
-	b.voice.pause()
+	// The call might read what has just been closed. A refusal would let the model
+	// finish without it, so the turn is aborted, and carries on under the new rules.
+	if b.checkConfig(ctx) != nil {
+		b.stop()
+		<-ctx.Done()
+		return tool.Result{Text: "The turn was interrupted.", IsError: true}
+	}
+	b.narrator.pause()
 	result := b.owner(call).Run(ctx, call)
 	refusal := ""
 	if result.IsError {
 		refusal = result.Text
 	}
-	b.voice.used(call.Name, refusal)
+	b.narrator.used(call.Name, refusal)
 	return result
 }
 

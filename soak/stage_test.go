@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"hypervigilant/engine"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/watch"
 )
 
 // The repository has two projects. Saves and commits in notes go to a watcher, and to two conversations.
@@ -128,9 +128,9 @@ func (s *stage) killWorker() bool {
 }
 
 // awaitDelivery returns once a project owes nothing.
-func (s *stage) awaitDelivery(dir string) watch.Status {
+func (s *stage) awaitDelivery(dir string) engine.Status {
 	for deadline := time.Now().Add(patience); ; time.Sleep(250 * time.Millisecond) {
-		var status watch.Status
+		var status engine.Status
 		out := s.run(s.program, "status", "--json", dir)
 		must(s.t, json.Unmarshal(out, &status))
 		owed := len(status.Waiting) + status.QueuedCommits

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"hypervigilant/engine"
 	"hypervigilant/guard"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/watch"
 )
 
 const (
@@ -111,11 +111,11 @@ func startWatching(t *testing.T, p *project.Project) (next func(event.Kind)) {
 	ctx := t.Context()
 	go func() {
 		defer close(ended)
-		ended <- watch.Watch(ctx, p, watch.Options{Events: func(e event.Event) {
+		ended <- engine.New(p, engine.Options{Events: func(e event.Event) {
 			if e.Kind == event.Watching || e.Kind == event.TurnEnd {
 				events <- e.Kind
 			}
-		}})
+		}}).Run(ctx, engine.Watch)
 	}()
 	t.Cleanup(func() { t.Log("the watcher ended:", <-ended) })
 	next = func(want event.Kind) {

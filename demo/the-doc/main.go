@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"hypervigilant/demo/internal/stage"
+	"hypervigilant/engine"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
-	"hypervigilant/internal/watch"
 )
 
 const keys = `include = ["` + documentName + `"]
@@ -93,13 +93,13 @@ func (d *theDoc) watch(s *stage.Stage, page *page) error {
 	terminal := s.Term.Events(false)
 	// The agent's writes take this lock too, so none can land between a save's check and its write.
 	lock := func(ctx context.Context) (func(), error) { return st.Lock(ctx, store.WritesLock) }
-	err = watch.Watch(s.Ctx, p, watch.Options{Events: func(e event.Event) {
+	err = engine.New(p, engine.Options{Events: func(e event.Event) {
 		if e.Kind == event.Watching { // an earlier save could become part of the baseline, and never be sent
 			page.document.allowSaves(lock)
 		}
 		page.hear(e)
 		terminal(e)
-	}})
+	}}).Run(s.Ctx, engine.Watch)
 	if s.Ctx.Err() == nil {
 		s.Term.Error(err)
 	}

@@ -143,8 +143,8 @@ func TestCloudThroughItsStandIn(t *testing.T) {
 	b, client := connect(t, config.BackendCloud, standin.CloudKey)
 	agent, err := client.CreateAgent(t.Context(), "new", standin.Handle)
 	check(t, err)
-	if window, err := b.Verify(t.Context(), agent.ID, ""); window != 128000 {
-		t.Errorf("window %d, %v", window, err)
+	if model, err := b.Verify(t.Context(), agent.ID, ""); model.ContextWindow != 128000 {
+		t.Errorf("window %d, %v", model.ContextWindow, err)
 	}
 	conversation, err := client.CreateConversation(t.Context(), agent.ID, "title", "")
 	check(t, err)

@@ -18,44 +18,44 @@ const maxChoices = 5
 var ErrNoModel = problem.New("Start the model's provider, or add one with `hypervigilant runtime connect`.", "the server offers no model at all")
 
 // Verify checks that the server has the agent, and the model unless that is empty. It returns the
-// context window, in tokens, of the model that turns will use, or 0 if the server does not say.
-func (b *Backend) Verify(ctx context.Context, agentID, model string) (contextWindow int, err error) {
+// model that turns will use.
+func (b *Backend) Verify(ctx context.Context, agentID, model string) (used letta.Model, err error) {
 	client, err := b.Client(ctx)
 	if err != nil {
-		return 0, err
+		return used, err
 	}
 	agent, err := client.Agent(ctx, agentID)
 	if errors.Is(err, letta.ErrAgentNotFound) {
-		return 0, b.unknownAgent(ctx, client, agentID)
+		return used, b.unknownAgent(ctx, client, agentID)
 	}
 	if err != nil || model == "" {
-		return agent.LLM.ContextWindow, err
+		return letta.Model{Handle: agent.Model, ContextWindow: agent.LLM.ContextWindow}, err
 	}
 	return b.VerifyModel(ctx, model)
 }
 
 // VerifyModel checks that the server offers a model, which the server itself finds out only in a turn.
-func (b *Backend) VerifyModel(ctx context.Context, model string) (contextWindow int, err error) {
+func (b *Backend) VerifyModel(ctx context.Context, model string) (used letta.Model, err error) {
 	client, err := b.Client(ctx)
 	if err != nil {
-		return 0, err
+		return used, err
 	}
 	models, err := client.Models(ctx)
 	if err != nil {
-		return 0, err
+		return used, err
 	}
 	var handles []string
 	for _, m := range models {
 		if m.Handle == model {
-			return m.ContextWindow, nil
+			return m, nil
 		}
 		handles = append(handles, m.Handle)
 	}
 	if len(handles) == 0 {
 		// A provider that is not running yet looks the same, so this is worth trying again.
-		return 0, fmt.Errorf("%w, so not %q", ErrNoModel, model)
+		return used, fmt.Errorf("%w, so not %q", ErrNoModel, model)
 	}
-	return 0, problem.Setup("Set model to one that it offers, such as "+strings.Join(nearest(model, handles), ", ")+".",
+	return used, problem.Setup("Set model to one that it offers, such as "+strings.Join(nearest(model, handles), ", ")+".",
 		"the server does not offer the model %q", model)
 }
 

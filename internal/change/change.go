@@ -125,6 +125,18 @@ func (c Change) TextSize() int {
 	return size
 }
 
+// Paths lists the files that changes touch, with both sides of a rename.
+func Paths(changes []Change) []string {
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+		if c.OldPath != "" {
+			paths = append(paths, c.OldPath)
+		}
+	}
+	return paths
+}
+
 // Skip names a file that is left out, and why.
 type Skip struct {
 	Path      string `json:"path"`

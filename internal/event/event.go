@@ -31,18 +31,20 @@ const (
 
 // Event is one line of --json output.
 type Event struct {
-	Kind    Kind      `json:"event"`
-	Time    time.Time `json:"time"`
-	Turn    int64     `json:"turn,omitempty"`
-	Route   string    `json:"route,omitempty"`
-	Trigger string    `json:"trigger,omitempty"`
-	Commit  string    `json:"commit,omitempty"`
-	Files   []File    `json:"files,omitempty"`
-	Tool    string    `json:"tool,omitempty"`
-	Outcome string    `json:"outcome,omitempty"`
-	Text    string    `json:"text,omitempty"`
-	Finding *Issue    `json:"finding,omitempty"`
-	Usage   *Usage    `json:"usage,omitempty"`
+	Kind     Kind      `json:"event"`
+	Time     time.Time `json:"time"`
+	Project  string    `json:"project,omitempty"`
+	Sequence int64     `json:"sequence,omitempty"` // counts the events of one stream, from 1
+	Turn     int64     `json:"turn,omitempty"`
+	Route    string    `json:"route,omitempty"`
+	Trigger  string    `json:"trigger,omitempty"`
+	Commit   string    `json:"commit,omitempty"`
+	Files    []File    `json:"files,omitempty"`
+	Tool     string    `json:"tool,omitempty"`
+	Outcome  string    `json:"outcome,omitempty"`
+	Text     string    `json:"text,omitempty"`
+	Finding  *Issue    `json:"finding,omitempty"`
+	Usage    *Usage    `json:"usage,omitempty"`
 }
 
 // File is a change without its content.

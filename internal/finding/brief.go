@@ -15,13 +15,13 @@ const maxBriefed = 30
 // Brief is what a message to route says of findings: the open ones in the files that changed, and
 // the dismissals that the route has not heard of. Run told once the route has taken the message.
 // In a review it is the whole ledger instead.
-func (b *Book) Brief(route string, changes []change.Change) (text string, told func(*store.Tx) error, err error) {
-	all, err := b.store.Findings(b.scope)
+func (tr *Tracker) Brief(route string, changes []change.Change) (text string, told func(*store.Tx) error, err error) {
+	all, err := tr.store.Findings(tr.scope)
 	if err != nil {
 		return "", nil, err
 	}
-	if b.scope != "" {
-		return b.ledgerText(all), func(*store.Tx) error { return nil }, nil
+	if tr.scope != "" {
+		return tr.ledgerText(all), func(*store.Tx) error { return nil }, nil
 	}
 	touched := make(map[string]bool, len(changes))
 	for _, c := range changes {
@@ -40,7 +40,7 @@ func (b *Book) Brief(route string, changes []change.Change) (text string, told f
 	dismissed = dismissed[:min(len(dismissed), maxBriefed)]
 	text = list("Open findings in these files; call ResolveFinding for each that is fixed:", open) +
 		list("A person dismissed these findings; do not raise them again:", dismissed)
-	return text, func(tx *store.Tx) error { return b.markTold(tx, route, dismissed) }, nil
+	return text, func(tx *store.Tx) error { return tr.markTold(tx, route, dismissed) }, nil
 }
 
 func list(heading string, findings []store.Finding) string {
@@ -62,11 +62,11 @@ func list(heading string, findings []store.Finding) string {
 	return text.String()
 }
 
-func (b *Book) markTold(tx *store.Tx, route string, briefed []store.Finding) error {
+func (tr *Tracker) markTold(tx *store.Tx, route string, briefed []store.Finding) error {
 	if len(briefed) == 0 {
 		return nil
 	}
-	all, err := tx.Findings(b.scope)
+	all, err := tx.Findings(tr.scope)
 	if err != nil {
 		return err
 	}
@@ -78,5 +78,5 @@ func (b *Book) markTold(tx *store.Tx, route string, briefed []store.Finding) err
 			changed = append(changed, f)
 		}
 	}
-	return tx.PutFindings(b.scope, changed...)
+	return tx.PutFindings(tr.scope, changed...)
 }

@@ -21,7 +21,7 @@ const story = "one\ntwo\nthree\nfour\n"
 // A desk is a book, and a turn on a folder that holds a.md.
 type desk struct {
 	*testing.T
-	*finding.Book
+	*finding.Tracker
 	store *store.Store
 	files fstest.MapFS
 	tools tool.Box
@@ -35,7 +35,7 @@ func newDesk(t *testing.T, scope string) *desk {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = st.Close() })
-	d := &desk{T: t, store: st, Book: finding.NewBook(st, scope, secret.New(glob.Set{}, "")), files: fstest.MapFS{"a.md": {Data: []byte(story)}}}
+	d := &desk{T: t, store: st, Tracker: finding.NewTracker(st, scope, secret.New(glob.Set{}, "")), files: fstest.MapFS{"a.md": {Data: []byte(story)}}}
 	d.tools = d.Tools(finding.Turn{Route: "project", Root: "/root", Files: d.files, OnReport: func(i event.Issue) { d.heard = append(d.heard, i) }})
 	return d
 }

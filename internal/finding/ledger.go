@@ -17,7 +17,7 @@ const ledgerMark = "Findings of this review so far: "
 const maxDismissedInLedger = 100
 
 // A Ledger is the findings of a review as its conversation holds them. Every message carries
-// all of it, so the last message and the tool results after it are enough to rebuild the book.
+// all of it, so the last message and the tool results after it are enough to rebuild the tracker.
 type Ledger struct {
 	Serial    int             `json:"n"` // the highest is the newest, across a review's conversations
 	Open      []store.Finding `json:"open,omitempty"`
@@ -26,8 +26,8 @@ type Ledger struct {
 	lastReceipt int // may pass Serial: an attempt that is carried on takes a number and sends no ledger
 }
 
-func (b *Book) ledgerText(all []store.Finding) string {
-	ledger := Ledger{Serial: int(b.serial.Add(1)), Open: inState(all, store.FindingOpen), Dismissed: inState(all, store.FindingDismissed)}
+func (tr *Tracker) ledgerText(all []store.Finding) string {
+	ledger := Ledger{Serial: int(tr.serial.Add(1)), Open: inState(all, store.FindingOpen), Dismissed: inState(all, store.FindingDismissed)}
 	ledger.Dismissed = ledger.Dismissed[max(0, len(ledger.Dismissed)-maxDismissedInLedger):]
 	text := ledgerMark + encode(ledger) + "\n"
 	if len(ledger.Open) > 0 {
@@ -68,11 +68,11 @@ type receipt struct {
 	store.Finding
 }
 
-func (b *Book) receipt(verb string, f store.Finding) string {
-	if b.scope == "" {
+func (tr *Tracker) receipt(verb string, f store.Finding) string {
+	if tr.scope == "" {
 		return verb + f.ID
 	}
-	return verb + encode(receipt{int(b.serial.Load()), f})
+	return verb + encode(receipt{int(tr.serial.Load()), f})
 }
 
 // Replay applies the result that this program gave to a call of the named tool, unless the ledger holds it already.
@@ -100,19 +100,19 @@ func (l *Ledger) Replay(toolName, result string) error {
 	return nil
 }
 
-// Restore replaces the book by a ledger.
-func (b *Book) Restore(ledger Ledger) error {
-	b.serial.Store(int64(max(ledger.Serial, ledger.lastReceipt)))
+// Restore replaces the tracker by a ledger.
+func (tr *Tracker) Restore(ledger Ledger) error {
+	tr.serial.Store(int64(max(ledger.Serial, ledger.lastReceipt)))
 	all := slices.Concat(ledger.Open, ledger.Dismissed)
 	for i := range all {
 		if all[i].State = store.FindingOpen; i >= len(ledger.Open) {
 			all[i].State = store.FindingDismissed
 		}
 	}
-	return b.store.Update(func(tx *store.Tx) error {
-		if err := tx.DropFindings(b.scope); err != nil {
+	return tr.store.Update(func(tx *store.Tx) error {
+		if err := tx.DropFindings(tr.scope); err != nil {
 			return err
 		}
-		return tx.PutFindings(b.scope, all...)
+		return tx.PutFindings(tr.scope, all...)
 	})
 }

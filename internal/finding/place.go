@@ -21,11 +21,11 @@ type page struct {
 	anchors []string // a hash of each line
 }
 
-func (b *Book) page(path string, raw []byte) *page {
+func (tr *Tracker) page(path string, raw []byte) *page {
 	if change.IsBinary(raw) {
 		raw = nil
 	}
-	text := b.secrets.Mask(path, diff.Decode(raw))
+	text := tr.secrets.Mask(path, diff.Decode(raw))
 	p := &page{path: path, text: text, version: shortHash(text)}
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
 		p.anchors = append(p.anchors, shortHash(strings.TrimSpace(line)))
@@ -71,8 +71,8 @@ func (p *page) seek(f *store.Finding) {
 
 // Follow moves findings along with their files and lines, and resolves those of deleted files.
 // Following the same changes again does nothing.
-func (b *Book) Follow(changes []change.Change) error {
-	return b.update(func(all []store.Finding) (moved []store.Finding, _ error) {
+func (tr *Tracker) Follow(changes []change.Change) error {
+	return tr.update(func(all []store.Finding) (moved []store.Finding, _ error) {
 		byPath := map[string][]store.Finding{}
 		for _, f := range all {
 			if f.State != store.FindingResolved {
@@ -85,7 +85,7 @@ func (b *Book) Follow(changes []change.Change) error {
 				affected = slices.Concat(affected, byPath[c.Path])
 			}
 			if len(affected) > 0 {
-				moved = append(moved, moveEach(affected, b.mover(c))...)
+				moved = append(moved, moveEach(affected, tr.mover(c))...)
 			}
 		}
 		return moved, nil
@@ -103,7 +103,7 @@ func moveEach(findings []store.Finding, move func(*store.Finding)) (moved []stor
 	return moved
 }
 
-func (b *Book) mover(c change.Change) func(*store.Finding) {
+func (tr *Tracker) mover(c change.Change) func(*store.Finding) {
 	if c.New == nil {
 		return func(f *store.Finding) {
 			if f.State == store.FindingOpen {
@@ -111,9 +111,9 @@ func (b *Book) mover(c change.Change) func(*store.Finding) {
 			}
 		}
 	}
-	before, after := &page{}, b.page(c.Path, c.New.Text)
+	before, after := &page{}, tr.page(c.Path, c.New.Text)
 	if c.Old != nil {
-		before = b.page(c.From(), c.Old.Text)
+		before = tr.page(c.From(), c.Old.Text)
 	}
 	lineAfter := diff.LineMap(before.text, after.text)
 	return func(f *store.Finding) {

@@ -13,15 +13,15 @@ import (
 // Relocate is Follow for a review, whose changes need not start where the last one ended: the
 // range of a pull request starts at its base each time. Files is the tree at the end of the range.
 // A deletion closes nothing here, because the next push may take it back.
-func (b *Book) Relocate(files fs.FS, changes []change.Change) error {
-	if err := b.Follow(slices.DeleteFunc(slices.Clone(changes), func(c change.Change) bool { return c.New == nil })); err != nil {
+func (tr *Tracker) Relocate(files fs.FS, changes []change.Change) error {
+	if err := tr.Follow(slices.DeleteFunc(slices.Clone(changes), func(c change.Change) bool { return c.New == nil })); err != nil {
 		return err
 	}
-	arrivals := sync.OnceValue(func() []*page { return b.arrivals(changes) })
-	return b.update(func(all []store.Finding) ([]store.Finding, error) {
+	arrivals := sync.OnceValue(func() []*page { return tr.arrivals(changes) })
+	return tr.update(func(all []store.Finding) ([]store.Finding, error) {
 		return moveEach(all, func(f *store.Finding) {
 			if raw, err := readFile(files, f.Path); err == nil {
-				b.page(f.Path, raw).seek(f)
+				tr.page(f.Path, raw).seek(f)
 			} else if errors.Is(err, fs.ErrNotExist) {
 				seekAmong(arrivals(), f)
 			}
@@ -30,10 +30,10 @@ func (b *Book) Relocate(files fs.FS, changes []change.Change) error {
 }
 
 // arrivals are the files whose path is new.
-func (b *Book) arrivals(changes []change.Change) (pages []*page) {
+func (tr *Tracker) arrivals(changes []change.Change) (pages []*page) {
 	for _, c := range changes {
 		if e := c.Event(); e == change.Add || e == change.Rename {
-			pages = append(pages, b.page(c.Path, c.New.Text))
+			pages = append(pages, tr.page(c.Path, c.New.Text))
 		}
 	}
 	return pages

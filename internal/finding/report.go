@@ -25,7 +25,7 @@ const (
 
 func (t *tools) report(args arguments) (string, error) {
 	f := store.Finding{State: store.FindingOpen, Route: t.turn.Route}
-	f.Severity, f.Message = strings.ToLower(strings.TrimSpace(args.Severity)), t.book.clean(args.Message)
+	f.Severity, f.Message = strings.ToLower(strings.TrimSpace(args.Severity)), t.tracker.clean(args.Message)
 	if Rank(f.Severity) == 0 {
 		return "", errors.New("severity must be error, warning or note; call again")
 	}
@@ -36,14 +36,14 @@ func (t *tools) report(args arguments) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w; call again with the path of a file that exists, relative to the project", err)
 	}
-	page := t.book.page(name, raw)
+	page := t.tracker.page(name, raw)
 	line, err := args.Line.Float64()
 	if err != nil || line != float64(int(line)) || line < 1 || int(line) > len(page.anchors) {
 		return "", fmt.Errorf("%q has no line %s; call again with a line from 1 to %d", name, cmp.Or(args.Line, "0"), len(page.anchors))
 	}
 	f.Path = name
 	page.pin(&f, int(line))
-	if f, err = t.book.record(f, page); err != nil {
+	if f, err = t.tracker.record(f, page); err != nil {
 		return "", err
 	}
 	if f.State == store.FindingDismissed {
@@ -52,12 +52,12 @@ func (t *tools) report(args arguments) (string, error) {
 	if _, told := t.announced.LoadOrStore(f.ID, true); !told && t.turn.OnReport != nil {
 		t.turn.OnReport(f.Issue)
 	}
-	return t.book.receipt(recorded, f), nil
+	return t.tracker.receipt(recorded, f), nil
 }
 
-// record stores f, which is on page, and returns it as it now stands in the book.
-func (b *Book) record(f store.Finding, page *page) (store.Finding, error) {
-	err := b.update(func(all []store.Finding) ([]store.Finding, error) {
+// record stores f, which is on page, and returns it as it now stands in the tracker.
+func (tr *Tracker) record(f store.Finding, page *page) (store.Finding, error) {
+	err := tr.update(func(all []store.Finding) ([]store.Finding, error) {
 		i := slices.IndexFunc(all, func(known store.Finding) bool { return isSame(known, f, page) })
 		switch {
 		case i >= 0 && all[i].State == store.FindingDismissed:
@@ -70,7 +70,7 @@ func (b *Book) record(f store.Finding, page *page) (store.Finding, error) {
 		default:
 			f.ID = newID(all, f)
 		}
-		if open := inState(all, store.FindingOpen); indexOf(open, f.ID) < 0 && len(open) >= b.room(f.Severity) {
+		if open := inState(all, store.FindingOpen); indexOf(open, f.ID) < 0 && len(open) >= tr.room(f.Severity) {
 			return nil, fmt.Errorf("%d findings are open, which is the limit; resolve those that are fixed, and sum up the rest in your reply", len(open))
 		}
 		return []store.Finding{f}, nil
@@ -78,9 +78,9 @@ func (b *Book) record(f store.Finding, page *page) (store.Finding, error) {
 	return f, err
 }
 
-func (b *Book) room(severity string) int {
+func (tr *Tracker) room(severity string) int {
 	room := MaxOpen
-	if b.scope != "" {
+	if tr.scope != "" {
 		room = MaxOpenInReview
 	}
 	if severity == Error {

@@ -20,7 +20,7 @@ const (
 	ResolveTool = "ResolveFinding"
 )
 
-// What the result of a call that took effect starts with. A review's book is rebuilt from these.
+// What the result of a call that took effect starts with. A review's tracker is rebuilt from these.
 const (
 	recorded = "Recorded: "
 	resolved = "Resolved: "
@@ -36,10 +36,10 @@ type Turn struct {
 }
 
 // Tools offers ReportFinding and ResolveFinding for one turn.
-func (b *Book) Tools(turn Turn) tool.Box { return &tools{book: b, turn: turn} }
+func (tr *Tracker) Tools(turn Turn) tool.Box { return &tools{tracker: tr, turn: turn} }
 
 type tools struct {
-	book      *Book
+	tracker   *Tracker
 	turn      Turn
 	announced sync.Map // the ids that OnReport has had
 }
@@ -66,7 +66,7 @@ func (*tools) Approve(context.Context, tool.Call) error { return nil }
 func (t *tools) Run(_ context.Context, call tool.Call) tool.Result {
 	text, err := t.run(call)
 	if err != nil {
-		return tool.Result{Text: "Not done: " + t.book.clean(err.Error()), IsError: true}
+		return tool.Result{Text: "Not done: " + t.tracker.clean(err.Error()), IsError: true}
 	}
 	return tool.Result{Text: text}
 }
@@ -95,7 +95,7 @@ func (t *tools) run(call tool.Call) (string, error) {
 }
 
 func (t *tools) resolve(id string) (string, error) {
-	f, err := t.book.change(id, func(f *store.Finding) {
+	f, err := t.tracker.change(id, func(f *store.Finding) {
 		if f.State == store.FindingOpen {
 			f.State = store.FindingResolved
 		}
@@ -108,5 +108,5 @@ func (t *tools) resolve(id string) (string, error) {
 	case f.State == store.FindingDismissed:
 		return "That finding is already closed: a person dismissed it.", nil
 	}
-	return t.book.receipt(resolved, f), nil
+	return t.tracker.receipt(resolved, f), nil
 }

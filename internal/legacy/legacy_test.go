@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"hypervigilant/engine"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
-	"hypervigilant/internal/watch"
 )
 
 const configuration = "version = 1\nproject = 'p'\nagent_id = 'agent-1'\ninclude = ['**/*']\nexclude = ['*.toml']\n"
@@ -74,7 +74,7 @@ func TestWhatIsPendingAfterAnImport(t *testing.T) {
 				files[path] = text
 			}
 		}
-		s, err := watch.Inspect(t.Context(), folder(t, files), func(event.Event) {})
+		s, err := engine.New(folder(t, files), engine.Options{Events: func(event.Event) {}}).Status(t.Context())
 		if err != nil {
 			t.Fatal(name, err)
 		}

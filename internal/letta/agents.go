@@ -3,6 +3,7 @@ package letta
 import (
 	"context"
 	"slices"
+	"strings"
 )
 
 const (
@@ -29,6 +30,15 @@ type Agent struct {
 type Model struct {
 	Handle        string
 	ContextWindow int // tokens; 0 if unknown
+}
+
+// oneAtATime names the providers that run on a person's own machine, where requests queue up.
+var oneAtATime = []string{"ollama", "llama.cpp", "llama-cpp", "lmstudio"}
+
+// IsSerial reports a model that gains nothing from requests side by side.
+func (m Model) IsSerial() bool {
+	provider, _, _ := strings.Cut(m.Handle, "/")
+	return slices.Contains(oneAtATime, strings.TrimPrefix(provider, "lc-"))
 }
 
 // Agent fetches one agent.

@@ -54,6 +54,7 @@ type Client struct {
 	mu      sync.Mutex
 	waiting map[string]chan *frame   // by request id
 	open    map[string]*subscription // by conversation id
+	spoilt  error                    // why the connection is to end with its last session
 }
 
 // Dial connects, and refuses a server that would ignore our tool policy.
@@ -116,6 +117,13 @@ func (c *Client) Close() { c.drop(net.ErrClosed) }
 func (c *Client) drop(why error) {
 	c.end(fmt.Errorf("%w: %w", ErrDisconnected, why))
 	_ = c.conn.Close()
+}
+
+// dropWhenIdle lets the turns of other conversations finish first.
+func (c *Client) dropWhenIdle(why error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spoilt = why
 }
 
 // read never waits for a session, so pings are answered while a person thinks.

@@ -140,6 +140,19 @@ func (s *Session) Close() {
 	if s.failed || s.state.busy() {
 		delete(c.open, s.scope.ConversationID)
 	}
+	if c.spoilt != nil && !c.hasSessions() {
+		c.drop(c.spoilt)
+	}
+}
+
+// hasSessions needs c.mu.
+func (c *Client) hasSessions() bool {
+	for _, sub := range c.open {
+		if sub.inbox != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // Settle waits out a turn that the server runs by itself, and serves its tools: a message that it runs

@@ -194,7 +194,7 @@ func (t *turn) next(ctx context.Context, alarm <-chan time.Time) (*frame, error)
 }
 
 // abort ends the turn and waits for the server to agree, as it would otherwise run the message again
-// after a restart. If it does not agree, the connection is given up.
+// after a restart. If it does not agree, the connection is given up once no other turn needs it.
 func (t *turn) abort() {
 	t.aborting = true
 	ctx, cancel := context.WithTimeout(context.Background(), abortGrace)
@@ -207,7 +207,7 @@ func (t *turn) abort() {
 			asked = true
 		}
 		if err := t.step(ctx, nil); err != nil {
-			t.client.drop(fmt.Errorf("it did not end an aborted turn within %s", abortGrace))
+			t.client.dropWhenIdle(fmt.Errorf("it did not end an aborted turn within %s", abortGrace))
 			return
 		}
 	}

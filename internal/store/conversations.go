@@ -1,6 +1,9 @@
 package store
 
-import "database/sql"
+import (
+	"cmp"
+	"database/sql"
+)
 
 const agentKey = "agent"
 
@@ -18,9 +21,15 @@ func (s *Store) Conversations() ([]Conversation, error) {
 	}, "SELECT route, id FROM conversations ORDER BY route")
 }
 
-// Conversation returns a route's conversation id, or "" before its first turn.
-func (s *Store) Conversation(route string) (string, error) {
-	return single[string](s.db, "SELECT id FROM conversations WHERE route = ?", route)
+// RouteOf returns the route that a job is owed to now. A file's route is renamed with the file, also in mid-turn.
+func (tx *Tx) RouteOf(job *Job) (string, error) {
+	route, err := single[string](tx, "SELECT route FROM jobs WHERE id = ?", job.ID)
+	return cmp.Or(route, job.Route), err
+}
+
+// ConversationOf returns the conversation that a job goes to, or "" before its route's first turn.
+func (s *Store) ConversationOf(job *Job) (string, error) {
+	return single[string](s.db, "SELECT c.id FROM conversations c JOIN jobs j USING (route) WHERE j.id = ?", job.ID)
 }
 
 // SetConversation records a route's conversation.

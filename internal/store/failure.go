@@ -46,8 +46,8 @@ func Explain(dir string, err error) error {
 	return err
 }
 
-// explainDatabase explains only SQLite's own failures, where others may concern a watched file.
-func explainDatabase(dir string, err error) error {
+// ExplainDatabase explains only SQLite's own failures, where others may concern a watched file.
+func ExplainDatabase(dir string, err error) error {
 	if sqliteCode(err) == 0 && !IsDamaged(err) {
 		return err
 	}
@@ -58,7 +58,7 @@ func explainDatabase(dir string, err error) error {
 // corrupt, and says so. It passes on any other error, explained.
 func SetAsideIfDamaged(dir string, err error) error {
 	if !IsDamaged(err) {
-		return explainDatabase(dir, err)
+		return ExplainDatabase(dir, err)
 	}
 	file := filepath.Join(dir, FileName)
 	aside := file + asideSuffix + time.Now().UTC().Format("20060102T150405.000Z")

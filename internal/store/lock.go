@@ -16,16 +16,17 @@ import (
 
 // The locks in a state folder. Each dies with its process. Take them in this order.
 const (
-	OwnerLock  = "owner.lock"  // the one watch or scan
-	WorkerLock = "worker.lock" // the one hook worker
-	TurnLock   = "turn.lock"   // a turn from the outbox, or a change to the worktree
-	WritesLock = "writes.lock" // a journalled write, or the reading of a batch
+	OwnerLock    = "owner.lock"    // the one watch or scan
+	WorkerLock   = "worker.lock"   // the one hook worker
+	WorktreeLock = "worktree.lock" // the turns that work in the worktree, or a change to it
+	QueueLock    = "queue.lock"    // moving commits from the hook's queue to the outbox
+	WritesLock   = "writes.lock"   // a journalled write, or the reading of a batch
 )
 
 const (
 	ownerFile = "owner"
 	lockRetry = 5 * time.Millisecond
-	// probeGrace outlasts the moment for which Locked holds a lock.
+	// probeGrace outlasts the moment for which IsLocked holds a lock.
 	probeGrace = 150 * time.Millisecond
 )
 
@@ -41,8 +42,21 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 	return func() { _ = lock.Unlock() }, nil
 }
 
+// Locked runs work under the named lock.
+func (s *Store) Locked(ctx context.Context, name string, work func() error) error {
+	unlock, err := s.Lock(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work()
+}
+
 // Own makes this process the folder's one owner, or names the one it has.
 func (s *Store) Own(command string) (release func(), err error) {
+	if s.scratch {
+		return func() {}, nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), probeGrace)
 	defer cancel()
 	release, err = s.Lock(ctx, OwnerLock)
@@ -63,14 +77,14 @@ func (s *Store) Own(command string) (release func(), err error) {
 
 // Owner names the process that owns dir, or is "" when none does.
 func Owner(dir string) string {
-	if !Locked(dir, OwnerLock) {
+	if !IsLocked(dir, OwnerLock) {
 		return ""
 	}
 	return ownerName(dir)
 }
 
-// Locked reports whether a process holds the named lock in dir. It creates nothing.
-func Locked(dir, name string) bool {
+// IsLocked reports whether a process holds the named lock in dir. It creates nothing.
+func IsLocked(dir, name string) bool {
 	lock := flock.New(filepath.Join(dir, name), flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = lock.Unlock() }()
 	free, err := lock.TryRLock()

@@ -44,12 +44,12 @@ func OpenMoved(ctx context.Context, from, to string, stay func(name string) bool
 }
 
 // IsDelivering reports whether a watcher, a scan or the hook's worker is using the state in dir.
-func IsDelivering(dir string) bool { return Locked(dir, OwnerLock) || Locked(dir, WorkerLock) }
+func IsDelivering(dir string) bool { return IsLocked(dir, OwnerLock) || IsLocked(dir, WorkerLock) }
 
 // isIdle reports that no process has the store open, and that its one file holds everything.
 func isIdle(dir string) bool {
 	locks, _ := fs.Glob(os.DirFS(dir), "*.lock") // the pattern is valid
-	if slices.ContainsFunc(locks, func(name string) bool { return Locked(dir, name) }) {
+	if slices.ContainsFunc(locks, func(name string) bool { return IsLocked(dir, name) }) {
 		return false
 	}
 	// The last connection to close folds the log into the file and removes it, also a log that a kill has left.

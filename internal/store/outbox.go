@@ -8,16 +8,17 @@ import (
 	"hypervigilant/internal/event"
 )
 
-// Trigger is what brought a job about.
+// Trigger is the kind of a job: what brought it about.
 type Trigger string
 
 // Only saves merge with the ones that follow.
 const (
-	Save     Trigger = "save"
-	Scan     Trigger = "scan"
-	Commit   Trigger = "commit"
-	Checkout Trigger = "git" // a summary of what git itself changed
-	Review   Trigger = "review"
+	Save      Trigger = "save"
+	Scan      Trigger = "scan"
+	Commit    Trigger = "commit"
+	Checkout  Trigger = "git" // a summary of what git itself changed
+	Review    Trigger = "review"
+	Dismissal Trigger = "dismissal" // tells a review's conversation that a person dismissed a finding
 )
 
 // Job is one message that a route is owed. Each path stands in it once.
@@ -28,23 +29,37 @@ type Job struct {
 	Commit    string // the hash, for a commit
 	Branch    string // that the commit was made on; "" on a detached HEAD
 	Note      string // said before the changes, quoted because it may come from git
+	Backlog   bool   // it waits behind newer work
 	Created   time.Time
 	MessageID string // set once the message may have reached the conversation
 	Refusals  int    // times the message was refused for its size or content
 	Problem   string // why the last attempt failed
 	Changes   []change.Change
+
+	Elsewhere bool // another process is sending it; set only by Claim
+	slot      int
 }
 
-// Enqueue adds a job to the outbox. Saves merge into the route's unsent
+const selectJobs = `SELECT id, route, cause, commit_hash, branch, note, backlog, created, message_id, refusals, problem, slot
+	FROM jobs ORDER BY id`
+
+func scanJob(rows *sql.Rows) (j Job, err error) {
+	var created int64
+	err = rows.Scan(&j.ID, &j.Route, &j.Trigger, &j.Commit, &j.Branch, &j.Note, &j.Backlog, &created, &j.MessageID, &j.Refusals, &j.Problem, &j.slot)
+	j.Created = time.UnixMilli(created)
+	return j, err
+}
+
+// Enqueue adds a job to the outbox. Saves merge into the route's unclaimed, unsent
 // saves where they continue them, so a route that waits is owed net changes.
-func (tx *Tx) Enqueue(p Job) error {
-	box, err := tx.openJob(p)
+func (tx *Tx) Enqueue(job Job) error {
+	box, err := tx.openJob(job)
 	if err != nil {
 		return err
 	}
-	for _, c := range p.Changes {
+	for _, c := range job.Changes {
 		if !box.takes(c) {
-			if box, err = tx.newJob(p); err != nil {
+			if box, err = tx.newJob(job); err != nil {
 				return err
 			}
 		}
@@ -53,23 +68,11 @@ func (tx *Tx) Enqueue(p Job) error {
 		}
 	}
 	return tx.run("DELETE FROM jobs WHERE route = ? AND cause = ? AND NOT EXISTS (SELECT 1 FROM job_changes WHERE job = id)",
-		p.Route, Save)
+		job.Route, Save)
 }
 
 // Jobs lists the outbox, oldest first, without the changes.
-func (s *Store) Jobs() ([]Job, error) {
-	return collect(s.db, func(rows *sql.Rows) (p Job, err error) {
-		var created int64
-		err = rows.Scan(&p.ID, &p.Route, &p.Trigger, &p.Commit, &p.Branch, &p.Note, &created, &p.MessageID, &p.Refusals, &p.Problem)
-		p.Created = time.UnixMilli(created)
-		return p, err
-	}, "SELECT id, route, cause, commit_hash, branch, note, created, message_id, refusals, problem FROM jobs ORDER BY id")
-}
-
-// JobChanges loads a job's changes.
-func (s *Store) JobChanges(id int64) ([]change.Change, error) {
-	return collect(s.db, scanChange, selectChanges+"WHERE job = ? ORDER BY path", id)
-}
+func (s *Store) Jobs() ([]Job, error) { return collect(s.db, scanJob, selectJobs) }
 
 // JobFiles lists a job's changes without loading their text.
 func (s *Store) JobFiles(id int64) ([]event.File, error) {
@@ -82,16 +85,16 @@ func (s *Store) JobFiles(id int64) ([]event.File, error) {
 }
 
 // SaveAttempt records how far the sending of a job has come.
-func (tx *Tx) SaveAttempt(p *Job) error {
-	return tx.run("UPDATE jobs SET message_id = ?, refusals = ?, problem = ? WHERE id = ?", p.MessageID, p.Refusals, p.Problem, p.ID)
+func (tx *Tx) SaveAttempt(job *Job) error {
+	return tx.run("UPDATE jobs SET message_id = ?, refusals = ?, problem = ? WHERE id = ?", job.MessageID, job.Refusals, job.Problem, job.ID)
 }
 
-// DropJobs empties the outbox of one trigger's jobs.
+// DropJobs removes one trigger's jobs, except those that are being sent.
 func (tx *Tx) DropJobs(trigger Trigger) error {
-	if err := tx.run("DELETE FROM job_changes WHERE job IN (SELECT id FROM jobs WHERE cause = ?)", trigger); err != nil {
+	if err := tx.run("DELETE FROM job_changes WHERE job IN (SELECT id FROM jobs WHERE cause = ? AND slot = 0)", trigger); err != nil {
 		return err
 	}
-	return tx.run("DELETE FROM jobs WHERE cause = ?", trigger)
+	return tx.run("DELETE FROM jobs WHERE cause = ? AND slot = 0", trigger)
 }
 
 // Acknowledge removes a job that its route has taken.

@@ -27,15 +27,15 @@ type openJob struct {
 	vacated map[string]bool // the old paths of its renames
 }
 
-// openJob returns the route's last job if p may merge into it, and otherwise a new one.
-func (tx *Tx) openJob(p Job) (*openJob, error) {
+// openJob returns the route's last job if job may merge into it, and otherwise a new one.
+func (tx *Tx) openJob(job Job) (*openJob, error) {
 	id, err := single[int64](tx, `SELECT id FROM jobs WHERE id = (SELECT max(id) FROM jobs WHERE route = ?)
-		AND cause = ? AND message_id = '' AND refusals = 0`, p.Route, Save)
+		AND cause = ? AND message_id = '' AND refusals = 0 AND slot = 0`, job.Route, Save)
 	if err != nil {
 		return nil, err
 	}
-	if id == 0 || p.Trigger != Save {
-		return tx.newJob(p)
+	if id == 0 || job.Trigger != Save {
+		return tx.newJob(job)
 	}
 	outlines, err := collect(tx, scanOutline, selectOutlines, id)
 	box := emptyJob(id)
@@ -45,9 +45,9 @@ func (tx *Tx) openJob(p Job) (*openJob, error) {
 	return box, err
 }
 
-func (tx *Tx) newJob(p Job) (*openJob, error) {
-	id, err := single[int64](tx, "INSERT INTO jobs (route, cause, commit_hash, branch, note, created) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-		p.Route, p.Trigger, p.Commit, p.Branch, p.Note, time.Now().UnixMilli())
+func (tx *Tx) newJob(job Job) (*openJob, error) {
+	id, err := single[int64](tx, "INSERT INTO jobs (route, cause, commit_hash, branch, note, backlog, created) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		job.Route, job.Trigger, job.Commit, job.Branch, job.Note, job.Backlog, time.Now().UnixMilli())
 	return emptyJob(id), err
 }
 

@@ -78,7 +78,7 @@ func (s *Store) Update(change func(*Tx) error) error {
 	}
 	defer func() { _ = tx.Rollback() }()
 	if err := change(&Tx{tx}); err != nil {
-		return explainDatabase(s.dir, err)
+		return ExplainDatabase(s.dir, err)
 	}
 	return Explain(s.dir, tx.Commit())
 }

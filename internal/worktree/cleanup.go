@@ -21,7 +21,7 @@ func (w *Worktree) Cleanup(ctx context.Context, discard bool) (lost []string, er
 		return nil, err
 	}
 	defer release()
-	unlock, err := w.store.Lock(ctx, store.TurnLock)
+	unlock, err := w.store.Lock(ctx, store.WorktreeLock)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 // Merge brings the branch's own commits into the person's checkout, all or none, and
 // returns them. It waits for a running turn to end.
 func (w *Worktree) Merge(ctx context.Context, squash bool) ([]Own, error) {
-	unlock, err := w.store.Lock(ctx, store.TurnLock)
+	unlock, err := w.store.Lock(ctx, store.WorktreeLock)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@
 // ForCommit, Ensure and CheckedOut pick the worktree for a commit, for a watcher and for a command.
 // A turn then goes MoveTo, the agent's writes, Commit; the person ends with Merge and Cleanup.
 //
-// Whoever changes a worktree holds store.TurnLock.
+// Whoever changes a worktree holds store.WorktreeLock.
 package worktree
 
 import (

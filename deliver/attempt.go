@@ -1,0 +1,173 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"hypervigilant/guard"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/finding"
+	"hypervigilant/internal/letta"
+	"hypervigilant/internal/route"
+	"hypervigilant/internal/store"
+)
+
+// maxRefusals is when a conversation that refuses even a listing is given up.
+const maxRefusals = 3
+
+// attempt is one try at a job. It shows in the history as a turn.
+type attempt struct {
+	*Runner
+	job          *store.Job
+	conversation string
+	workspace    Workspace
+	turn         *store.Turn
+	files        *guard.Turn
+	narrator     *narrator
+	message      message
+	told         func(*store.Tx) error // records that the message's news has been passed on
+}
+
+func (r *Runner) attempt(ctx context.Context, job *store.Job) (_ *store.Turn, err error) {
+	a := &attempt{Runner: r, job: job}
+	if a.conversation, err = r.conversationOf(ctx, job); err != nil {
+		return nil, err
+	}
+	if a.workspace, err = r.Workspaces.Open(ctx, job); err != nil {
+		return nil, err
+	}
+	a.turn = &store.Turn{Started: time.Now(), Trigger: job.Trigger, Route: job.Route, Commit: job.Commit, Files: event.Files(job.Changes)}
+	resumed := job.MessageID != ""
+	if err := a.begin(); err != nil {
+		a.closeWorkspace()
+		return nil, err
+	}
+	a.narrator = newNarrator(r.Events, r.Secrets, a.turn, job.Problem != "")
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if err = a.compose(); err == nil {
+		err = a.converse(ctx, stop, resumed)
+	}
+	return a.turn, a.finish(outcomeOf(ctx, err), err)
+}
+
+// begin stores the message's id before it is sent, so that a kill leaves a trace to look up.
+func (a *attempt) begin() (err error) {
+	if a.job.MessageID == "" {
+		a.job.MessageID = newMessageID()
+	}
+	err = a.Store.Update(func(tx *store.Tx) error { return errors.Join(tx.SaveAttempt(a.job), tx.StartTurn(a.turn)) })
+	if err != nil {
+		return err
+	}
+	w := a.workspace
+	a.files, err = w.Guard.Turn(guard.TurnOptions{ID: a.turn.ID, Route: a.job.Route, Changes: a.job.Changes,
+		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold, Skipped: w.Skipped})
+	return err
+}
+
+func (a *attempt) compose() error {
+	findings, toldFindings, err := a.Findings.Brief(a.job.Route, a.job.Changes)
+	if err != nil {
+		return err
+	}
+	undone, toldUndone, err := a.Conversations.UndoNotice(a.job.Route)
+	if err != nil {
+		return err
+	}
+	a.message = message{cfg: a.Config, secrets: a.Secrets, job: a.job, policy: a.files.Policy(), news: []string{undone, findings},
+		onShown: a.files.Shown}
+	if a.job.Refusals == 0 {
+		a.message.budget = a.Budget()
+	}
+	a.told = func(tx *store.Tx) error { return errors.Join(toldFindings(tx), toldUndone(tx)) }
+	return nil
+}
+
+// converse runs the turn. It calls stop when the configuration changes under it.
+func (a *attempt) converse(ctx context.Context, stop func(), resumed bool) error {
+	findings := a.Findings.Tools(finding.Turn{Route: a.job.Route, Root: a.workspace.Guard.Root(), Files: a.files.Files(),
+		Changes: a.job.Changes, OnReport: a.narrator.found})
+	session, err := a.Agent.Open(ctx, a.job, letta.SessionOptions{
+		ConversationID: a.conversation, Builtins: a.files.Builtins(), OnReply: a.narrator.reply,
+		Tools:    toolbox{files: a.files, findings: findings, narrator: a.narrator, checkConfig: a.CheckConfig, stop: stop},
+		MaxSteps: a.Limits.StepsPerTurn, Timeout: a.Limits.TurnTimeout.Duration(),
+	})
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	// Starting a server and a conversation takes long enough for the configuration to change.
+	if err := a.CheckConfig(ctx); err != nil {
+		stop()
+		return err
+	}
+	if resumed {
+		return a.resume(ctx, session)
+	}
+	return a.say(ctx, session, a.job.MessageID, a.message.String())
+}
+
+func (a *attempt) say(ctx context.Context, session Session, id, text string) error {
+	outcome, err := session.Send(ctx, id, text)
+	a.note(outcome)
+	return err
+}
+
+func (a *attempt) note(outcome letta.Outcome) {
+	a.turn.Reply = a.Secrets.Mask("", outcome.Reply)
+	a.turn.Usage.Add(outcome.Usage)
+}
+
+// finish records the turn, acknowledges the job if the route has taken it, and returns the failure.
+func (a *attempt) finish(outcome store.Outcome, failure error) error {
+	job, turn := a.job, a.turn
+	turn.Edits, turn.Findings = a.files.Written(), a.narrator.findings()
+	turn.Outcome, turn.Problem = outcome, a.describe(failure)
+	remarks := a.closeWorkspace()
+	refused := errors.Is(failure, letta.ErrRefused)
+	if refused {
+		job.MessageID = ""
+		// The first summary may be the history's fault, and has made room for the whole message.
+		if !errors.Is(failure, letta.ErrSummarised) || job.Problem == turn.Problem || job.Refusals > 0 {
+			job.Refusals++
+		}
+	}
+	if outcome == store.Failed {
+		job.Problem = turn.Problem
+	}
+	err := a.Store.Update(func(tx *store.Tx) error {
+		if !outcome.Taken() {
+			return errors.Join(tx.FinishTurn(turn), tx.SaveAttempt(job))
+		}
+		return errors.Join(tx.FinishTurn(turn), a.told(tx), tx.Acknowledge(job.ID))
+	})
+	a.narrator.end(failure, remarks)
+	if err == nil && refused && job.Refusals == maxRefusals {
+		err = a.renewConversation(job, "refuses even a list of files")
+	}
+	return cmp.Or(err, failure)
+}
+
+func (a *attempt) closeWorkspace() []event.Event {
+	if a.workspace.Close == nil {
+		return nil
+	}
+	return a.workspace.Close(a.turn)
+}
+
+// outcomeOf counts a turn that ran out of steps as taken: asking it to carry on would undo the limit.
+func outcomeOf(ctx context.Context, failure error) store.Outcome {
+	switch {
+	case failure == nil:
+		return store.Delivered
+	case errors.Is(failure, letta.ErrStepLimit):
+		return store.Stopped
+	case ctx.Err() != nil:
+		return store.Interrupted
+	}
+	return store.Failed
+}

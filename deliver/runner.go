@@ -1,0 +1,124 @@
+package deliver
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/finding"
+	"hypervigilant/internal/letta"
+	"hypervigilant/internal/secret"
+	"hypervigilant/internal/store"
+)
+
+const (
+	windowKey       = "context_window"
+	defaultParallel = 4
+	maxProblemBytes = 1000
+)
+
+// Runner takes jobs of every kind through their attempts. Attempts run side by
+// side, but only one goroutine connects and admits them.
+type Runner struct {
+	Config        *config.Config
+	Limits        config.Limits // the ones that bind this command; 0 turns an hour is no limit
+	Store         *store.Store
+	Agent         Agent
+	Conversations Conversations
+	Workspaces    Workspaces
+	Findings      *finding.Tracker
+	Secrets       *secret.Filter
+	Events        event.Sink
+	// CheckConfig fails once Config is no longer the one in force. Nothing more is sent then.
+	CheckConfig func(context.Context) error
+
+	model *letta.Model // nil before the first connection
+}
+
+// unreachableError is a failure that every route shares.
+type unreachableError struct{ error }
+
+func (u *unreachableError) Unwrap() error { return u.error }
+
+// Connect returns once the agent and the model are known to exist.
+func (r *Runner) Connect(ctx context.Context) error {
+	model, err := r.Agent.Connect(ctx)
+	if err != nil {
+		return &unreachableError{err}
+	}
+	if r.model != nil && *r.model == model {
+		return nil
+	}
+	err = r.Store.Update(func(tx *store.Tx) error {
+		if err := r.Conversations.Bind(tx); err != nil || model.Handle == "" {
+			return err
+		}
+		return tx.SetSetting(windowKey, strconv.Itoa(model.ContextWindow))
+	})
+	if err == nil {
+		r.model = &model
+	}
+	return err
+}
+
+// parallel is how many turns may run at once.
+func (r *Runner) parallel() int {
+	switch {
+	case r.Limits.ParallelTurns > 0:
+		return r.Limits.ParallelTurns
+	case r.model != nil && r.model.IsSerial():
+		return 1
+	}
+	return defaultParallel
+}
+
+// admit lets one more turn start, and counts it against the limits.
+func (r *Runner) admit(ctx context.Context) error {
+	if err := r.checkLimits(); err != nil {
+		return err
+	}
+	if err := r.Connect(ctx); err != nil {
+		return err
+	}
+	return r.spendTurn()
+}
+
+// run makes one attempt at a job that was admitted, and updates the job so that another attempt
+// repeats nothing. The turn is nil when none was started.
+func (r *Runner) run(ctx context.Context, job *store.Job) (*store.Turn, error) {
+	turn, err := r.attempt(ctx, job)
+	if !errors.Is(err, letta.ErrConversationGone) {
+		return turn, err
+	}
+	if err := r.renewConversation(job, "is gone from the server"); err != nil {
+		return turn, err
+	}
+	return r.attempt(ctx, job)
+}
+
+// Deliver sends a job that is not in the outbox, with a few attempts, and returns the turns that they took.
+func (r *Runner) Deliver(ctx context.Context, job *store.Job) (turns []*store.Turn, err error) {
+	err = Patiently(ctx, func() error {
+		if err := r.admit(ctx); err != nil {
+			return err
+		}
+		turn, err := r.run(ctx, job)
+		if turn != nil {
+			turns = append(turns, turn)
+		}
+		return err
+	})
+	return turns, err
+}
+
+// describe words a failure for the history, where no secret may stand.
+func (r *Runner) describe(failure error) string {
+	if failure == nil {
+		return ""
+	}
+	text := r.Secrets.Mask("", failure.Error())
+	return strings.ToValidUTF8(text[:min(len(text), maxProblemBytes)], "")
+}

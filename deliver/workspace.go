@@ -1,0 +1,33 @@
+package deliver
+
+import (
+	"context"
+	"io/fs"
+
+	"hypervigilant/guard"
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/store"
+)
+
+// Workspaces says where each job's turn reads and writes. Its methods are safe for concurrent use.
+type Workspaces interface {
+	// Screen takes from a job what has been closed to the agent while it waited.
+	Screen(ctx context.Context, job *store.Job) error
+	// Together reports whether the turns of two jobs may run side by side.
+	Together(a, b *store.Job) bool
+	// Open prepares for one attempt at a job.
+	Open(ctx context.Context, job *store.Job) (Workspace, error)
+}
+
+// Workspace is where the agent works during one attempt.
+type Workspace struct {
+	Guard *guard.Guard
+	Files fs.FS         // a commit's tree, which cannot be written; nil for the guard's folder
+	Hold  func() string // why writes must wait, or ""; may be nil
+	// Skipped, unless nil, lists what the source leaves out, so that tools withhold a renamed secret too.
+	Skipped func() []change.Skip
+	// Close, unless nil, is called when the turn has ended and before the job is acknowledged.
+	// What it returns is told after the turn's own output.
+	Close func(*store.Turn) []event.Event
+}

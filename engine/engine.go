@@ -1,0 +1,63 @@
+// Package engine is the one handle for a project. Each use case is written here once, and the
+// command line only parses, calls it and shows the result.
+//
+// Run is the middle of the program. One goroutine takes changes in (package intake) and starts
+// turns (package deliver); the turns run beside it. The two halves meet only in the store, so a
+// kill at any point loses nothing. Start with run.go.
+//
+// The other methods open the store for as long as they take, and work beside a Run in any process.
+package engine
+
+import (
+	"context"
+	"sync/atomic"
+
+	"hypervigilant/guard"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/project"
+	"hypervigilant/internal/store"
+)
+
+// Options says how the engine reaches the person.
+type Options struct {
+	Events event.Sink
+	Asker  guard.Asker // nil without a terminal
+	Poll   bool        // treat the root as a network drive
+	DryRun bool        // show each message, contact nobody and store nothing
+}
+
+// Engine is safe for concurrent use.
+type Engine struct {
+	opts     Options
+	project  atomic.Pointer[project.Project]
+	sequence atomic.Int64
+}
+
+// New opens nothing yet.
+func New(p *project.Project, opts Options) *Engine {
+	e := &Engine{opts: opts}
+	e.project.Store(p)
+	return e
+}
+
+// Project is the project under the configuration that is in force.
+func (e *Engine) Project() *project.Project { return e.project.Load() }
+
+// reading calls use with the store opened so that nothing on disk changes.
+func (e *Engine) reading(ctx context.Context, use func(*store.Store) error) error {
+	return e.withStore(ctx, e.Project().ReadStore, use)
+}
+
+// writing calls use with the store opened for changes.
+func (e *Engine) writing(ctx context.Context, use func(*store.Store) error) error {
+	return e.withStore(ctx, e.Project().OpenStore, use)
+}
+
+func (e *Engine) withStore(ctx context.Context, open func(context.Context) (*store.Store, error), use func(*store.Store) error) error {
+	st, err := open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = st.Close() }()
+	return store.ExplainDatabase(st.Dir(), use(st))
+}

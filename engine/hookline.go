@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"hypervigilant/hooks"
+	"hypervigilant/internal/store"
+)
+
+// refreshHookLine brings the line that the hook prints up to date, after a change made outside a run.
+func (e *Engine) refreshHookLine(st *store.Store) {
+	p := e.Project()
+	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil {
+		setHookLine(queue, st, p.Config.Worktree.Enabled, queue.CheckPin(p.Config))
+	}
+}
+
+// updateHookLine takes what keeps the queue from being read, if anything does.
+func (r *run) updateHookLine(obstacle error) {
+	if r.queue == nil {
+		return
+	}
+	if entries, _ := r.queue.Pending(); len(entries) == 0 || isFatal(obstacle) || errors.Is(obstacle, errStartOver) {
+		obstacle = nil
+	}
+	setHookLine(r.queue, r.store, r.project.Config.Worktree.Enabled, obstacle)
+}
+
+// setHookLine gives up quietly: the line is a courtesy, and `status` has the same facts.
+func setHookLine(queue *hooks.Project, st *store.Store, worktree bool, obstacle error) {
+	if !queue.Installed() {
+		return
+	}
+	jobs, jobsErr := st.Jobs()
+	open, openErr := st.CountOpenFindings()
+	readOnly, readOnlyErr := st.Setting(readOnlyKey)
+	if errors.Join(jobsErr, openErr, readOnlyErr) != nil {
+		return
+	}
+	var parts []string
+	if obstacle != nil {
+		parts = append(parts, hooks.Waiting(hooks.Reason(obstacle)))
+	} else if reason := commitProblem(jobs); reason != "" {
+		parts = append(parts, hooks.Waiting(hooks.Reason(errors.New(reason))))
+	}
+	if open == 1 {
+		parts = append(parts, "1 finding is open; see `hypervigilant findings`.")
+	} else if open > 1 {
+		parts = append(parts, fmt.Sprintf("%d findings are open; see `hypervigilant findings`.", open))
+	}
+	if worktree && readOnly != "" {
+		parts = append(parts, "The last review was read-only: "+readOnly)
+	}
+	_ = queue.SetNotice(strings.Join(parts, " "))
+}
+
+// commitProblem is the failure that stands at or before the outbox's first commit.
+func commitProblem(jobs []store.Job) (reason string) {
+	for _, job := range jobs {
+		if reason == "" {
+			reason = job.Problem
+		}
+		if job.Trigger == store.Commit && reason != "" {
+			return reason
+		}
+	}
+	return ""
+}

@@ -1,0 +1,78 @@
+package review
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/diff"
+	"hypervigilant/internal/display"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/report"
+)
+
+const (
+	excerptContext = 1
+	excerptWidth   = 200
+)
+
+func (r *Review) fromTop(name string) string {
+	if name == "" {
+		return ""
+	}
+	return path.Join(r.prefix, name)
+}
+
+func (r *Review) describeSubject() {
+	r.report.Changed = r.subject.Total
+	for _, f := range event.Files(r.subject.Changes) {
+		f.Path, f.OldPath = r.fromTop(f.Path), r.fromTop(f.OldPath)
+		r.report.Files = append(r.report.Files, f)
+	}
+	for _, s := range r.subject.Skipped {
+		r.report.Skipped = append(r.report.Skipped, change.Skip{Path: r.fromTop(s.Path), Reason: s.Reason})
+	}
+}
+
+// describeFindings passes over those whose file is not in this tree. They are closed on this
+// machine only: the conversation keeps them, in case the file comes back.
+func (r *Review) describeFindings() error {
+	open, err := r.Findings.Open()
+	if err != nil {
+		return err
+	}
+	var file string
+	var lines []string
+	var absent []change.Change
+	for _, issue := range open {
+		if issue.Path != file {
+			if lines, err = r.readLines(issue.Path); errors.Is(err, fs.ErrNotExist) {
+				file, absent = "", append(absent, change.Change{Path: issue.Path})
+				continue
+			}
+			file = issue.Path // one that cannot be read has no excerpt, and still counts
+		}
+		issue.Path = r.fromTop(issue.Path)
+		r.report.Findings = append(r.report.Findings, report.Finding{Issue: issue, Excerpt: excerpt(lines, issue.Line)})
+	}
+	return r.Findings.Follow(absent)
+}
+
+func (r *Review) readLines(name string) ([]string, error) {
+	raw, err := fs.ReadFile(r.subject.files, name)
+	wasSecret := slices.ContainsFunc(r.subject.Skipped, func(s change.Skip) bool { return s.WasSecret && s.Path == name })
+	if err != nil || change.IsBinary(raw) || r.Secrets.IsSecretFile(name) || wasSecret {
+		return nil, err
+	}
+	return slices.Collect(strings.Lines(r.Secrets.Mask(name, diff.Decode(raw)))), nil
+}
+
+func excerpt(lines []string, line int) (shown []report.Line) {
+	for n := max(1, line-excerptContext); n <= min(len(lines), line+excerptContext); n++ {
+		shown = append(shown, report.Line{Number: n, Text: display.Clip(lines[n-1], excerptWidth)})
+	}
+	return shown
+}

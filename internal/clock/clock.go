@@ -1,0 +1,30 @@
+// Package clock compares times at which something is due. The zero time means never.
+package clock
+
+import (
+	"context"
+	"time"
+)
+
+// Sooner returns the earlier of two times.
+func Sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Sleep waits until a time, or for wake, which may be nil. It may return early, and fails once ctx has ended.
+func Sleep(ctx context.Context, until time.Time, wake <-chan struct{}) error {
+	// Timers stand still while a laptop sleeps, so long waits are taken in pieces.
+	wait := time.Minute
+	if !until.IsZero() {
+		wait = min(wait, time.Until(until))
+	}
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(wait):
+	}
+	return ctx.Err()
+}

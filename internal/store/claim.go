@@ -1,0 +1,93 @@
+package store
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// A Slot lets one process claim jobs. A claimed job takes no more changes, and no other process
+// sends it. The slot is a file lock, so its claims lapse when the process ends, however it ends.
+type Slot struct {
+	store  *Store
+	number int
+	lock   *flock.Flock
+}
+
+func slotLock(number int) string { return fmt.Sprintf("slot-%d.lock", number) }
+
+// TakeSlot takes the first slot that is free.
+func (s *Store) TakeSlot() (*Slot, error) {
+	slot := &Slot{store: s}
+	for taken := false; !taken; {
+		slot.number++
+		slot.lock = flock.New(filepath.Join(s.dir, slotLock(slot.number)))
+		if s.scratch {
+			break
+		}
+		var err error
+		if taken, err = slot.lock.TryLock(); err != nil {
+			return nil, Explain(s.dir, err)
+		}
+	}
+	if err := s.Update(slot.dropLapsedClaims); err != nil {
+		slot.Close()
+		return nil, err
+	}
+	return slot, nil
+}
+
+// Close gives the slot up.
+func (s *Slot) Close() { _ = s.lock.Unlock() }
+
+func (s *Slot) dropLapsedClaims(tx *Tx) error {
+	numbers, err := collect(tx, column[int], "SELECT DISTINCT slot FROM jobs WHERE slot != 0")
+	for _, number := range numbers {
+		if s.isAnother(number) {
+			continue
+		}
+		if err := tx.run("UPDATE jobs SET slot = 0 WHERE slot = ?", number); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// isAnother reports whether another process holds the slot of that number.
+func (s *Slot) isAnother(number int) bool {
+	return number != 0 && number != s.number && !s.store.scratch && IsLocked(s.store.dir, slotLock(number))
+}
+
+// Claim shows choose the outbox, and claims and loads the job that it returns, if any. It is one
+// transaction, so no save can merge into the job after it has been read.
+func (s *Slot) Claim(choose func([]Job) *Job) (job *Job, err error) {
+	err = s.store.Update(func(tx *Tx) error {
+		jobs, err := collect(tx, scanJob, selectJobs)
+		if err != nil {
+			return err
+		}
+		for i := range jobs {
+			jobs[i].Elsewhere = s.isAnother(jobs[i].slot)
+		}
+		if job = choose(jobs); job == nil {
+			return nil
+		}
+		if job.Changes, err = collect(tx, scanChange, selectChanges+"WHERE job = ? ORDER BY path", job.ID); err != nil {
+			return err
+		}
+		return tx.run("UPDATE jobs SET slot = ? WHERE id = ?", s.number, job.ID)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return job, nil
+}
+
+// Release ends the claim on a job that stays in the outbox, and records how far it has come.
+func (tx *Tx) Release(job *Job) error {
+	if err := tx.SaveAttempt(job); err != nil {
+		return err
+	}
+	return tx.run("UPDATE jobs SET slot = 0 WHERE id = ?", job.ID)
+}
