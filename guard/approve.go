@@ -68,14 +68,17 @@ func (t *Turn) approveWrite(ctx context.Context, planner planner, args arguments
 	t.mu.Lock()
 	p, err = planner(t, ctx, args)
 	t.mu.Unlock()
-	if err != nil || policy == Yolo {
+	if err != nil || policy == Yolo && !p.masks.removes {
 		return p, false, err
+	}
+	if p.masks.removes { // "all of this turn", said to an ordinary edit, does not cover it
+		return p, true, t.ask(ctx, "removing a secret", fmt.Sprintf("Let the agent change %s, and remove a secret that it cannot see?", p.path), p.prompt)
 	}
 	question := fmt.Sprintf("Let the agent change %s?", p.path)
 	if p.before == nil {
 		question = fmt.Sprintf("Let the agent create %s?", p.path)
 	}
-	return p, true, t.ask(ctx, editTool, question, p.patch)
+	return p, true, t.ask(ctx, editTool, question, p.prompt)
 }
 
 // mayWrite returns the policy in force, unless it or the state of git forbids writing.

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"slices"
+	"sort"
 	"strings"
 
 	"hypervigilant/internal/change"
@@ -10,10 +12,14 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
+// maxCounted is where counting ambiguous matches stops.
+const maxCounted = 100
+
 // document is one version of a text file, as it is and as the agent sees it.
 type document struct {
 	version *change.Version // nil when the file does not exist
 	text    string          // decoded, and with LF for CRLF
+	secrets []secret.Span   // in text
 	masked  string
 }
 
@@ -27,73 +33,86 @@ func (g *Guard) load(at *place) (*document, error) {
 		return nil, about(at.path, errBinary)
 	}
 	text := plainText(data)
-	return &document{version, text, g.opts.Secrets.Mask(at.path, text)}, nil
+	secrets := g.opts.Secrets.Find(at.path, text)
+	return &document{version, text, secrets, secret.Cover(text, secrets)}, nil
 }
 
 func plainText(data []byte) string { return diff.WithLF(diff.Decode(data)) }
 
-// stretch is text without a secret. It stands in both forms of a document.
-type stretch struct{ inText, inMasked, size int }
+// A match is a part of a document's text.
+type match struct{ start, end int }
 
-// stretches leaves out each line's part from its first mask to its last.
-// It goes by the masks alone, never by what they hide.
-func (d *document) stretches() []stretch {
-	var all []stretch
-	var open stretch
-	inText, inMasked := 0, 0
-	for masked := range strings.Lines(d.masked) {
-		line := d.text[inText:]
-		if end := strings.IndexByte(line, '\n'); end >= 0 {
-			line = line[:end+1]
+// matches finds old in the masked text, where fits allows. A match holds a mask whole or not at all,
+// so nothing depends on what a mask hides. With overlapping, "aa" stands twice in "aaa".
+func (d *document) matches(old string, overlapping bool, fits func(start, end int) bool) (all []match) {
+	inText := d.offsets()
+	for from := 0; !overlapping || len(all) < maxCounted; {
+		at := strings.Index(d.masked[from:], old)
+		if at < 0 {
+			break
 		}
-		if first := strings.Index(masked, secret.Placeholder); first >= 0 && line != masked {
-			open.size = inMasked + first - open.inMasked
-			all = append(all, open)
-			tail := len(masked) - strings.LastIndex(masked, secret.Placeholder) - len(secret.Placeholder)
-			open = stretch{inText: inText + len(line) - tail, inMasked: inMasked + len(masked) - tail}
+		at += from
+		from = at + 1
+		m := match{inText(at), inText(at + len(old))}
+		if m.start < 0 || m.end < 0 || !fits(m.start, m.end) {
+			continue
 		}
-		inText, inMasked = inText+len(line), inMasked+len(masked)
-	}
-	open.size = inMasked - open.inMasked
-	return append(all, open)
-}
-
-// occurrences finds old outside the secrets, where fits allows, and returns its offsets in both forms.
-// With overlapping, "aa" stands twice in "aaa".
-func (d *document) occurrences(old string, overlapping bool, fits func(start, end int) bool) (inText, inMasked []int) {
-	for _, s := range d.stretches() {
-		visible := d.masked[s.inMasked : s.inMasked+s.size]
-		for from := 0; !overlapping || len(inText) < maxCounted; {
-			at := strings.Index(visible[from:], old)
-			if at < 0 {
-				break
-			}
-			at += from
-			from = at + 1
-			if !fits(s.inText+at, s.inText+at+len(old)) {
-				continue
-			}
-			inText, inMasked = append(inText, s.inText+at), append(inMasked, s.inMasked+at)
-			if !overlapping {
-				from = at + len(old)
-			}
+		if all = append(all, m); !overlapping {
+			from = at + len(old)
 		}
 	}
-	return inText, inMasked
+	return all
 }
 
-// maxCounted is where counting ambiguous matches stops.
-const maxCounted = 100
+// offsets returns a function that turns an offset in the masked text into one in the text, or -1 inside a mask.
+func (d *document) offsets() func(inMasked int) int {
+	ends, shift := make([]int, len(d.secrets)), 0 // of the masks, in the masked text
+	for i, s := range d.secrets {
+		shift += len(secret.Placeholder) - (s.End - s.Start)
+		ends[i] = s.End + shift
+	}
+	return func(at int) int {
+		passed := sort.SearchInts(ends, at+1)
+		switch {
+		case passed < len(ends) && at > ends[passed]-len(secret.Placeholder):
+			return -1
+		case passed == 0:
+			return at
+		}
+		return d.secrets[passed-1].End + at - ends[passed-1]
+	}
+}
 
-// replaceAt puts replacement in the place of the size bytes at each offset.
-func replaceAt(text string, offsets []int, size int, replacement string) string {
+// replaced is the text with replacement in the place of each match.
+func (d *document) replaced(matches []match, replacement string) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range offsets {
-		out.WriteString(text[done:at])
+	for _, m := range matches {
+		out.WriteString(d.text[done:m.start])
 		out.WriteString(replacement)
-		done = at + size
+		done = m.end
 	}
-	out.WriteString(text[done:])
+	out.WriteString(d.text[done:])
 	return out.String()
+}
+
+// secretsAfter sorts the secrets into those that replacing the matches by size bytes each removes,
+// and those that it keeps, which are given at their new places.
+func (d *document) secretsAfter(matches []match, size int) (kept, removed []secret.Span) {
+	shift := 0
+	for _, s := range d.secrets {
+		for ; len(matches) > 0 && matches[0].end <= s.Start; matches = matches[1:] {
+			shift += size - (matches[0].end - matches[0].start)
+		}
+		if len(matches) > 0 && matches[0].start <= s.Start {
+			removed = append(removed, s)
+		} else {
+			kept = append(kept, secret.Span{Start: s.Start + shift, End: s.End + shift, ByKey: s.ByKey})
+		}
+	}
+	return kept, removed
+}
+
+func holdsToken(secrets []secret.Span) bool {
+	return slices.ContainsFunc(secrets, func(s secret.Span) bool { return !s.ByKey })
 }

@@ -13,13 +13,10 @@ import (
 )
 
 var (
-	errHoldsMask = errors.New("a write cannot hold " + secret.Placeholder + ", which stands for text that you cannot see; use Edit on the text around it")
-	errHasSecret = errors.New("holds masked secrets, which Write would lose; use Edit on the text around them")
-	errMovesMask = errors.New("this would add, hide or uncover text that looks like a secret; use a placeholder such as YOUR_TOKEN, and leave masked text and its label alone")
 	errUnseen    = errors.New("exists, and you have not read all of it in this turn; Read it first, or use Edit")
 	errSaved     = errors.New("the person has saved it since you saw it, so nothing was written; Read it again")
 	errVanished  = errors.New("the person has deleted or moved it since you saw it, so nothing was written; leave it so")
-	errNoMatch   = errors.New("old_string is not in it; Read the file, and copy the text exactly, without line numbers or masked text")
+	errNoMatch   = errors.New("old_string is not in it; Read the file, and copy the text exactly, without line numbers")
 	errNoChange  = errors.New("already has this text, so there is nothing to write")
 	errNotText   = errors.New("this would make it binary or change its encoding; write plain text")
 	errOverLimit = fmt.Errorf("this would take it past %d MiB; write less", maxFile>>20)
@@ -33,7 +30,9 @@ type plan struct {
 	before, after *change.Version
 	newFolders    int
 	patch         string // masked
+	prompt        string // the patch that a person is asked about
 	replaces      bool   // the agent supplied all of the file's text
+	masks         maskChange
 }
 
 // target is a file that may be written.
@@ -92,31 +91,33 @@ func (t *Turn) planEdit(ctx context.Context, args arguments) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	after, err := t.guard.edited(file, old, replacement, args.ReplaceAll)
+	after, masks, err := t.guard.edited(file, old, replacement, args.ReplaceAll)
 	if err != nil {
 		return nil, about(file.path, err)
 	}
-	return t.guard.plan(file, after, false)
+	return t.guard.plan(file, after, masks, false)
 }
 
-func (g *Guard) edited(file *target, old, replacement string, all bool) ([]byte, error) {
+func (g *Guard) edited(file *target, old, replacement string, all bool) (after []byte, masks maskChange, err error) {
 	l, err := newLayout(file.version.Text, file.text)
 	if err != nil {
-		return nil, err
+		return nil, masks, err
 	}
-	inText, inMasked := file.occurrences(old, !all, l.fits)
-	switch n := len(inText); {
+	matches := file.matches(old, !all, l.fits)
+	switch n := len(matches); {
 	case n == 0:
-		return nil, errNoMatch
+		err = errNoMatch
 	case n > 1 && !all:
-		return nil, fmt.Errorf("old_string matches at least %d times; add the text around the one you mean, or set replace_all", n)
+		err = fmt.Errorf("old_string matches at least %d times; add the text around the one you mean, or set replace_all", n)
 	case int64(n)*int64(len(replacement)-len(old)) > maxFile:
-		return nil, errOverLimit
+		err = errOverLimit
+	default:
+		masks, err = g.checkMasks(file, matches, replacement)
 	}
-	if g.opts.Secrets.Mask(file.path, replaceAt(file.text, inText, len(old), replacement)) != replaceAt(file.masked, inMasked, len(old), replacement) {
-		return nil, errMovesMask
+	if err == nil {
+		after, err = l.splice(matches, replacement)
 	}
-	return l.splice(inText, diff.Splices(old, replacement))
+	return after, masks, err
 }
 
 func (t *Turn) planWrite(ctx context.Context, args arguments) (*plan, error) {
@@ -130,11 +131,11 @@ func (t *Turn) planWrite(ctx context.Context, args arguments) (*plan, error) {
 	if err := t.hasSeen(file); err != nil {
 		return nil, about(file.path, err)
 	}
-	after, err := t.guard.rewritten(file, args.Content)
+	after, masks, err := t.guard.rewritten(file, args.Content)
 	if err != nil {
 		return nil, about(file.path, err)
 	}
-	return t.guard.plan(file, after, true)
+	return t.guard.plan(file, after, masks, true)
 }
 
 func (t *Turn) hasSeen(file *target) error {
@@ -152,30 +153,30 @@ func (t *Turn) hasSeen(file *target) error {
 	return nil
 }
 
-func (g *Guard) rewritten(file *target, content string) ([]byte, error) {
-	switch {
-	case len(content) > maxFile:
-		return nil, errOverLimit
-	case file.masked != file.text:
-		return nil, errHasSecret
-	case g.opts.Secrets.Mask(file.path, content) != content:
-		return nil, errMovesMask
-	case file.version == nil || file.version.Size == 0:
-		return []byte(content), nil
+func (g *Guard) rewritten(file *target, content string) (after []byte, masks maskChange, err error) {
+	if len(content) > maxFile {
+		return nil, masks, errOverLimit
+	}
+	whole, text := []match{{0, len(file.text)}}, diff.WithLF(strings.TrimPrefix(content, byteOrderMark))
+	if masks, err = g.checkMasks(file, whole, text); err != nil {
+		return nil, masks, err
+	}
+	if file.version == nil || file.version.Size == 0 {
+		return []byte(content), masks, nil
 	}
 	l, err := newLayout(file.version.Text, file.text)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		after, err = l.splice(whole, text)
 	}
-	return l.splice([]int{0}, diff.Splices(file.text, diff.WithLF(strings.TrimPrefix(content, byteOrderMark))))
+	return after, masks, err
 }
 
 // plan applies the rules that depend on the result.
-func (g *Guard) plan(file *target, data []byte, replaces bool) (*plan, error) {
-	p := &plan{path: file.path, before: file.version, after: change.NewVersion(data), newFolders: file.newFolders, replaces: replaces}
+func (g *Guard) plan(file *target, data []byte, masks maskChange, replaces bool) (*plan, error) {
+	p := &plan{path: file.path, before: file.version, after: change.NewVersion(data), newFolders: file.newFolders, replaces: replaces, masks: masks}
 	var err error
 	switch {
-	case change.Same(p.before, p.after):
+	case change.Same(p.before, p.after) && !masks.removes: // or this answer would confirm a guess
 		err = errNoChange
 	case p.after.Size > maxFile:
 		err = errOverLimit
@@ -188,6 +189,10 @@ func (g *Guard) plan(file *target, data []byte, replaces bool) (*plan, error) {
 		return nil, about(p.path, err)
 	}
 	p.patch = diff.Patch(p.change(), g.opts.Secrets.Mask).Text
+	p.prompt = p.patch
+	if masks.adds || masks.removes {
+		p.prompt = diff.Patch(p.change(), g.opts.Secrets.MaskShapes).Text
+	}
 	return p, nil
 }
 

@@ -6,13 +6,17 @@ import (
 	"hypervigilant/internal/diff"
 )
 
-// splice makes the same edits at each offset in the text, and returns the file's new bytes.
-func (l *layout) splice(offsets []int, edits []diff.Splice) (out []byte, err error) {
-	done := 0
+// splice puts replacement in the place of each match in the text, and returns the file's new bytes.
+func (l *layout) splice(matches []match, replacement string) (out []byte, err error) {
+	var edits []diff.Splice
+	done, old := 0, ""
 	newline := l.newlines()
-	for _, at := range offsets {
+	for i, m := range matches {
+		if text := l.text[m.start:m.end]; i == 0 || text != old { // matches differ only under their masks
+			old, edits = text, diff.Splices(text, replacement)
+		}
 		for _, edit := range edits {
-			start, end, text := l.narrow(at+edit.Start, at+edit.End, edit.New)
+			start, end, text := l.narrow(m.start+edit.Start, m.start+edit.End, edit.New)
 			out = append(out, l.raw[done:l.offsets[start]]...)
 			if out, err = l.appendEncoded(out, text, newline(start)); err != nil {
 				return nil, err

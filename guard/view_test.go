@@ -155,7 +155,7 @@ func TestAWriteCannotLoseUncoverOrFakeASecret(t *testing.T) {
 	a.does("Read", file("a.md"))
 	a.isRefused("uncover", "Edit", edit("a.md", "PRIVATE", "PUBLIC"))
 	a.isRefused("would lose", "Write", write("a.md", "gone"))
-	a.isRefused("not in it", "Edit", edit("a.md", "[masked secret]", "x"))
+	a.isRefused("would lose", "Edit", edit("a.md", "[masked secret]", "x"))
 	a.isRefused("cannot hold", "Edit", edit("b.md", "x", "[masked secret]"))
 	a.isRefused("cannot hold", "Write", write("c.md", "[masked secret]"))
 	a.isRefused("looks like a secret", "Write", write("c.md", token))

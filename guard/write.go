@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"hypervigilant/internal/change"
-	"hypervigilant/internal/diff"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/tool"
@@ -30,6 +29,9 @@ func (t *Turn) write(ctx context.Context, planner planner, args arguments, appro
 	if err != nil {
 		return tool.Result{}, err
 	}
+	if p.masks.removes && (approved == nil || !approved.asked || !approved.plan.masks.removes) {
+		return tool.Result{}, errNotApproved
+	}
 	if err = approved.covers(p); err == nil {
 		err = t.apply(ctx, p)
 	}
@@ -38,9 +40,9 @@ func (t *Turn) write(ctx context.Context, planner planner, args arguments, appro
 	}
 	t.record(p)
 	if p.before == nil {
-		return tool.Result{Text: "Created " + diff.Quote(p.path) + "."}, nil
+		return tool.Result{Text: "Created " + t.guard.nameToShow(p.path) + "."}, nil
 	}
-	return tool.Result{Text: "Changed " + diff.Quote(p.path) + "."}, nil
+	return tool.Result{Text: "Changed " + t.guard.nameToShow(p.path) + "."}, nil
 }
 
 // covers lets an approved Edit follow a save that touched other lines.
@@ -50,7 +52,7 @@ func (a *approval) covers(p *plan) error {
 		return nil
 	case p.replaces:
 		return errSaved
-	case a.asked && (a.plan.path != p.path || changedLines(a.plan.patch) != changedLines(p.patch)):
+	case a.asked && (a.plan.path != p.path || changedLines(a.plan.prompt) != changedLines(p.prompt)):
 		return errOtherDiff
 	}
 	return nil

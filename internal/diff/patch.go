@@ -25,10 +25,13 @@ type File struct {
 	Complete       bool // Text holds every line of the new version
 }
 
-// Patch describes c. Mask, unless nil, is applied to the whole old and new texts.
+// Patch describes c. Mask, unless nil, is applied to the whole old and new texts, and to the file's names.
 func Patch(c change.Change, mask func(path, text string) string) File {
 	before, after, notes := compared(c, mask)
 	patch := header(c)
+	if mask != nil {
+		patch.OldName, patch.NewName, c.Path = mask("", patch.OldName), mask("", patch.NewName), mask("", c.Path)
+	}
 	patch.TextFragments = hunks(before, after)
 
 	file := File{Complete: c.New != nil && c.New.Size == 0}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
 
@@ -39,14 +40,13 @@ func (tr *Tracker) ledgerText(all []store.Finding) string {
 	return text
 }
 
-// encode gives one line of JSON. It spells out the space in a key's header, so that masking the
-// finished message cannot take what follows for a key.
+// encode gives one line of JSON, which stays readable when the finished message is masked.
 func encode(value any) string {
 	var line strings.Builder
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // strings and numbers always encode
-	return strings.ReplaceAll(strings.TrimSpace(line.String()), "PRIVATE KEY", `PRIVATE\u0020KEY`)
+	return secret.EscapeKeys(strings.TrimSpace(line.String()))
 }
 
 // ReadLedger finds the ledger in a message that this program sent. Without one, Serial is 0.
@@ -72,6 +72,7 @@ func (tr *Tracker) receipt(verb string, f store.Finding) string {
 	if tr.scope == "" {
 		return verb + f.ID
 	}
+	f.Path = tr.secrets.Mask("", f.Path)
 	return verb + encode(receipt{int(tr.serial.Load()), f})
 }
 

@@ -1,101 +1,133 @@
 package secret
 
-import "strings"
-
-const (
-	keyRun     = 32 // base64 this long is key material, whatever stands around it
-	keyPadding = 8  // blank lines and armour headers in a row that a block may hold
-	keyEnd     = "-----END"
-	puttyKey   = "Private-Lines: "
+import (
+	"cmp"
+	"strings"
+	"sync"
 )
 
-// A keyBlock masks private keys, and remembers whether the text so far ends inside one. A block
-// needs no end line, and it masks only what looks like a key: a line that merely names the
-// header cannot hide the code below it from review.
-type keyBlock struct {
-	open bool
-	idle int // lines since the header or the last key material
-}
+// A rank says how surely a key holds a credential, and so what its value must look like to be masked.
+type rank int
 
-func (k *keyBlock) mask(text string) string {
-	if !k.open && !strings.Contains(text, "PRIVATE KEY") && !strings.Contains(text, puttyKey) {
-		return text
-	}
-	var out strings.Builder
-	out.Grow(len(text))
-	for line := range strings.Lines(text) {
-		for line != "" {
-			line = k.step(&out, line)
+const (
+	ordinary rank = iota
+	faint         // STRIPE_KEY: only a long, random value
+	weak          // token, which parsers have too: a value that is no plain word or name
+	strong        // client_secret: any literal of one word
+	password      // any literal, a phrase or a number too
+)
+
+const (
+	// Before "token" and "key", these make a credential.
+	tokenKinds wordList = "access api app auth bearer bot client deploy github gitlab id oauth personal private refresh secret " +
+		"security service session slack vault webhook"
+	keyKinds wordList = "access account admin api app application auth client consumer decryption deploy developer encryption " +
+		"hmac jwt licence license master preshared priv private recovery secret service shared signing subscription wifi"
+	// Before "key", these make something that is no secret.
+	openKeyKinds wordList = "cache foreign gpg host idempotency object partition primary project pub public publishable sort ssh"
+	// Before "pass" too.
+	passesOfOtherKinds wordList = "ask band by com encom first get high low multi over render second single sur tres under"
+	// After a credential's word, these leave the meaning as it is, and these make a fact about the credential.
+	sameThing wordList = "b base data dev development hash hex live local new old plain prod production staging str string test text value"
+	factAbout wordList = "algorithm arn at class command count dir endpoint env error expiry field file format header hint id ids label " +
+		"len length location message method mode name names path pattern policy prefix prompt provider re ref regex size " +
+		"time timeout title type uri url var version"
+	// At the start of a key, these make a switch or a message.
+	switches wordList = "allow bad change enable enter err error forgot get has hide incorrect invalid is missing no require " +
+		"reset show use wrong"
+)
+
+// rankOfKey judges a key by its last word that names a credential. Previous is the word before it on its line.
+func rankOfKey(key, previous string) rank {
+	words := appendWords(append(make([]string, 0, 8), previous), key)
+	most := password
+	for i := len(words) - 1; i > 0; i-- {
+		if r := rankOfWord(words[i], words[i-1]); r != ordinary {
+			if most < password && r < strong {
+				most = faint
+			}
+			if i > 1 && switches.has(words[1]) {
+				most = min(most, weak)
+			}
+			return min(r, most)
+		}
+		if factAbout.has(words[i]) {
+			break
+		}
+		if !sameThing.has(words[i]) {
+			most = weak
 		}
 	}
-	return out.String()
+	return ordinary
 }
 
-// step writes a line up to where a block opens or closes, and returns the rest.
-func (k *keyBlock) step(out *strings.Builder, line string) string {
-	body, rest := line, ""
-	if end := headerEnd(line); end > 0 {
-		body, rest = line[:end], line[end:]
-		defer func() { *k = keyBlock{open: true} }()
-	}
-	if !k.open {
-		out.WriteString(body)
-		return rest
-	}
-	inside, _, closed := strings.Cut(body, keyEnd)
-	masked := maskKeyMaterial(inside)
-	out.WriteString(masked)
-	out.WriteString(body[len(inside):])
-	if k.idle++; masked != inside {
-		k.idle = 0
-	}
-	padding := len(undecorated(inside)) < 4 || strings.Contains(inside, ": ")
-	k.open = !closed && (k.idle == 0 || padding && k.idle <= keyPadding)
-	return rest
-}
-
-// headerEnd returns where the first header of a private key in line ends, or 0.
-func headerEnd(line string) int {
-	if strings.HasPrefix(line, puttyKey) {
-		return len(puttyKey)
-	}
-	for from := 0; ; {
-		at := strings.Index(line[from:], "PRIVATE KEY")
-		if at < 0 {
-			return 0
+func rankOfWord(word, previous string) rank {
+	switch word {
+	case "pw", "psk", "pin", "creds", "dbpw", "rootpw", "bindpw", "masterauth":
+		return strong
+	case "auth", "authorization", "credential", "credentials", "cookie", "passwords", "secrets", "apikeys":
+		return weak
+	case "sig", "signature":
+		return faint
+	case "keys", "tokens":
+		if rankOfWord(word[:len(word)-1], previous) == strong {
+			return weak
 		}
-		at += from
-		from = at + len("PRIVATE KEY")
-		rest := strings.TrimPrefix(line[from:], " BLOCK")
-		rest = strings.TrimPrefix(rest, " ")
-		before := line[max(0, at-len("BEGIN SSH2 ENCRYPTED ")):at]
-		if strings.HasPrefix(rest, "----") && strings.Contains(before, "BEGIN ") {
-			return len(line) - len(strings.TrimPrefix(rest[4:], "-"))
-		}
+		return ordinary
 	}
+	if hasAnySuffix(word, "password", "passwd", "passphrase", "passcode", "pwd", "pswd", "passwort", "kennwort", "wachtwoord") {
+		return password
+	}
+	if kind, ok := strings.CutSuffix(word, "pass"); ok && !passesOfOtherKinds.has(cmp.Or(kind, previous)) {
+		return strong
+	}
+	if kind, ok := strings.CutSuffix(word, "token"); ok {
+		if tokenKinds.has(kind) || tokenKinds.has(previous) {
+			return strong
+		}
+		return weak
+	}
+	kind, isKey := strings.CutSuffix(word, "key")
+	switch {
+	case strings.HasSuffix(word, "secret"), isKey && (keyKinds.has(kind) || kind == "" && keyKinds.has(previous)):
+		return strong
+	case word == "key" && !openKeyKinds.has(previous):
+		return faint
+	}
+	return ordinary
 }
 
-// undecorated strips what quotes or indents a key in source code, YAML or Markdown.
-func undecorated(line string) string {
-	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(line), "// "), " \t\"'`,;+#>")
+// stems are the texts at which a closer look starts. Each key above holds one, and so does each of commands.
+var stems = []string{
+	"pass", "pwd", "pswd", "psk", "pw", "pin", "secret", "token", "key", "auth", "cred", "cookie", "sig=", "signature=",
+	"kennwort", "wachtwoord", "identified ", "curl ", "mysql", "mariadb", "redis-cli", "login", "mongo", "sqlcmd", "sshpass ", "echo ", "@tcp(",
 }
 
-func maskKeyMaterial(line string) string {
-	const base64 = `+/=\` // with the backslash of \n, for a key on one line
-	if word := undecorated(line); len(word) >= 4 && len(word) < keyRun && run(word, base64+"-_") == len(word) {
-		return strings.Replace(line, word, Placeholder, 1)
-	}
-	var out strings.Builder
-	for line != "" {
-		n := run(line, base64+"-_")
-		if n >= keyRun {
-			n = len(strings.TrimRight(line[:run(line, base64+"-_ ")], " "))
-			out.WriteString(Placeholder)
-		} else {
-			n = max(n, 1)
-			out.WriteString(line[:n])
+// A stemIndex lists the stems by their first three bytes. Five bits of each tell letters apart, in either case.
+type stemIndex [1 << 15]uint8 // 1 + the stem's place in stems, or 0
+
+var stemStarts = sync.OnceValue(func() *stemIndex {
+	x := new(stemIndex)
+	for i, stem := range stems {
+		for third := range byte(32) {
+			if at := window(stem[0], stem[1], third); x[at] == 0 && (len(stem) == 2 || stem[2]&31 == third) {
+				x[at] = uint8(i + 1)
+			}
 		}
-		line = line[n:]
 	}
-	return out.String()
+	return x
+})
+
+func window(a, b, c byte) uint { return uint(a&31)<<10 | uint(b&31)<<5 | uint(c&31) }
+
+// nextStem returns where the first stem from i on starts, or len(text).
+func nextStem(text string, i int) int {
+	x, seen := stemStarts(), uint(0)
+	for from := i; i < len(text); i++ {
+		seen = (seen<<5 | uint(text[i]&31)) & (1<<15 - 1)
+		if first := x[seen]; first != 0 && i-2 >= from && hasAnyPrefix(text[i-2:], stems[first-1:]...) {
+			return i - 2
+		}
+	}
+	return len(text)
 }

@@ -5,54 +5,134 @@ import (
 	"strings"
 )
 
+const (
+	// Files with these endings show what a secret file should hold, and are masked like any other.
+	templateEndings wordList = ".example .sample .template .dist .tpl .tmpl .j2"
+	secretEndings   wordList = ".env .pem .key .p8 .p12 .pfx .pkcs12 .ppk .jks .jceks .keystore .kdb .kdbx .keychain .keychain-db .keytab " +
+		".tfstate .kubeconfig .ovpn .secret .secrets .credentials .htpasswd .publishsettings .1pif .1pux .psafe3"
+	secretNames wordList = ".envrc .flaskenv .netrc _netrc .npmrc .pypirc .pgpass pgpass.conf .my.cnf .mylogin.cnf htpasswd .s3cfg .boto " +
+		".git-credentials .dockercfg .dockerconfigjson .vault-token .dev.vars .authinfo .smbcredentials .passwd-s3fs .terraformrc " +
+		".databrickscfg secring.gpg credentials.tfrc.json rclone.conf auth.json token.json tokens.json token.pickle local.settings.json " +
+		"accesstokens.json logins.json key4.db cookies.txt .bash_history .zsh_history .psql_history .mysql_history"
+	// A file with one of these endings, or none, holds data. Its name then says what data.
+	dataEndings wordList = ".json .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .csv .tsv .tfvars .local .xlsx"
+	// Secret data is named by one of these words, with at most words of the next list after it.
+	contentWords wordList = "secret secrets credentials creds password passwords passwd kubeconfig apikey apikeys"
+	stageWords   wordList = "auto ci db dev development export live local private prod production qa stage staging test"
+	// Whoever makes a copy by hand adds one of these.
+	copyWords wordList = "bak bk bkp backup copy kopie copie copia old new orig original previous save saved swp swo tmp temp"
+)
+
 func hasSecretName(file string) bool {
-	dir, name := path.Split(strings.ToLower(file))
-	name = withoutBackupMarks(name)
-	extension := path.Ext(name)
-	switch extension {
-	case ".example", ".sample", ".template", ".pub":
-		return strings.HasPrefix(name, ".env.") && extension == ".pub"
-	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".jceks", ".keystore",
-		".kdbx", ".keychain", ".keychain-db", ".keytab", ".tfstate":
-		return true
+	file, isFolder := strings.CutSuffix(strings.ToLower(file), "/")
+	dir, name := path.Split(file)
+	if isFolder && !strings.Contains(name, ".") { // a package is often called secrets or credentials
+		return false
 	}
-	switch name {
-	case ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".s3cfg",
-		".git-credentials", ".dockercfg", ".vault-token", ".dev.vars", "secring.gpg", "credentials.tfrc.json":
-		return true
-	}
-	return strings.HasPrefix(name, ".env.") || extension == "" && isSSHKey(name) || inSecretFolder(dir, name)
+	return isSecretName(dir, name) || isSecretName(dir, withoutCopyMarks(name))
 }
 
-// withoutBackupMarks gives the name that a copy was made from. Windows ignores final dots and spaces.
-func withoutBackupMarks(name string) string {
-	name = strings.TrimRight(strings.TrimLeft(name, "#"), "#~. ")
-	switch extension := path.Ext(name); extension {
-	case ".bak", ".backup", ".old", ".orig", ".save":
-		return strings.TrimSuffix(name, extension)
+func isSecretName(dir, name string) bool {
+	ending := path.Ext(name)
+	stem := strings.TrimSuffix(name, ending)
+	switch {
+	case isEnvFile(name):
+		return !hasAnySuffix(name, "example", "sample", "template", ".dist", ".tpl", ".tmpl")
+	case templateEndings.has(ending), ending == ".pub":
+		return false
+	case secretEndings.has(ending), secretNames.has(name):
+		return !hasAnySuffix(stem, "example", "sample", "template") || ending != ".env"
+	case inSecretFolder(dir, name):
+		return true
+	case ending == "" || stem == "":
+		return isSSHKey(name) || namesSecrets(name)
+	}
+	return dataEndings.has(ending) && (namesSecrets(stem) || inSecrets(dir) || ending == ".json" && isServiceAccount(stem))
+}
+
+// isEnvFile knows .env, .env.local, .env-local and .env_prod, but not .environment.
+func isEnvFile(name string) bool {
+	rest, ok := strings.CutPrefix(name, ".env")
+	if ok && (rest == "" || !isLetter(rest[0])) || hasAnyPrefix(name, ".envrc.", ".dev.vars.") {
+		return true
+	}
+	stage, ok := strings.CutPrefix(name, "env.")
+	return ok && stageWords.has(stage) || strings.Contains(name, ".env.") && stageWords.has(path.Ext(name)[1:])
+}
+
+// namesSecrets knows secrets, db-credentials and secrets.prod, but not password-policy.
+func namesSecrets(stem string) bool {
+	if nextStem(stem, 0) == len(stem) && !strings.Contains(stem, "kubeconfig") {
+		return false
+	}
+	words := appendWords(nil, stem)
+	for len(words) > 1 && stageWords.has(words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	if len(words) == 0 || wordList("example sample template sealed external about on forgot reset change").hasAny(words) {
+		return false
+	}
+	name := strings.Join(words, " ")
+	if strings.Contains(stem, " ") && len(words) > 2 { // a title, such as "how we keep secrets"
+		return false
+	}
+	return contentWords.has(words[len(words)-1]) || words[0] == "kubeconfig" || hasAnyPrefix(name, "client secret ") ||
+		hasAnySuffix(name, "api key", "api keys", "accesskeys", "access token", "vault pass")
+}
+
+func isServiceAccount(stem string) bool {
+	return containsAnyOf(stem, "serviceaccount", "service-account", "service_account", "firebase-adminsdk")
+}
+
+// withoutCopyMarks gives the name that a copy was made from: "#.env#", ".env copy 2", "secrets (1).yaml" and
+// "id_rsa.2024-05-01.bak" all lose their marks. Windows ignores final dots and spaces.
+func withoutCopyMarks(name string) string {
+	name = withoutFinalMarks(strings.TrimPrefix(strings.TrimLeft(name, "#"), "copy of "))
+	ending := path.Ext(name)
+	if stem := strings.TrimSuffix(name, ending); stem != "" {
+		return withoutFinalMarks(stem) + ending
 	}
 	return name
 }
 
-func isSSHKey(name string) bool {
-	kind, ok := strings.CutPrefix(name, "id_")
-	if !ok {
-		return strings.HasPrefix(name, "ssh_host_") && strings.HasSuffix(name, "_key")
+func withoutFinalMarks(name string) string {
+	for {
+		name = strings.TrimRight(name, "#~.-_ ")
+		at := strings.LastIndexAny(name, ".-_ ")
+		if strings.HasSuffix(name, ")") {
+			at = strings.LastIndexByte(name, '(')
+		} else if mark := strings.TrimRight(name[at+1:], "0123456789"); mark != "" && !copyWords.has(mark) {
+			at = strings.Index(name, ".sync-conflict")
+		}
+		if at <= 0 {
+			return name
+		}
+		name = name[:at]
 	}
-	return strings.HasPrefix(kind, "rsa") || strings.HasPrefix(kind, "dsa") ||
-		strings.HasPrefix(kind, "ecdsa") || strings.HasPrefix(kind, "ed25519")
+}
+
+func isSSHKey(name string) bool {
+	return hasAnyPrefix(name, "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519") || hasAnySuffix(name, "_rsa", "_ed25519", "_ecdsa") ||
+		hasAnyPrefix(name, "ssh_host_", "deploy") && hasAnySuffix(name, "_key", "-key")
 }
 
 func inSecretFolder(dir, name string) bool {
 	switch path.Base(dir) {
-	case ".ssh", ".gnupg", "private-keys-v1.d":
+	case ".ssh", ".gnupg", "private-keys-v1.d", ".secrets":
 		return true
-	case ".aws", ".gem", ".cargo":
-		return name == "credentials" || name == "credentials.toml"
+	case "secrets":
+		return path.Ext(name) == "" && !wordList("makefile dockerfile readme license build").has(name)
 	case ".docker":
 		return name == "config.json"
 	case ".kube":
-		return name == "config"
+		return strings.HasPrefix(name, "config") || dataEndings.has(path.Ext(name))
+	case "gh":
+		return name == "hosts.yml"
 	}
 	return false
+}
+
+// inSecrets reports whether a folder is named for the secrets that its data files hold.
+func inSecrets(dir string) bool {
+	return wordList("secrets credentials .credentials").has(path.Base(dir))
 }

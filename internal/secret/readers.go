@@ -5,9 +5,10 @@ import "strings"
 // How far a reader looks before it knows that it has a secret.
 const lookAhead = 256
 
-func isAlphanumeric(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9'
-}
+func isLetter(c byte) bool       { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+func isUpper(c byte) bool        { return c >= 'A' && c <= 'Z' }
+func isDigit(c byte) bool        { return c >= '0' && c <= '9' }
+func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 
 // run measures the letters, digits and bytes of also at the start of text.
 func run(text, also string) int {
@@ -69,7 +70,7 @@ func webToken(rest string) (int, int) {
 	return 0, len(strings.TrimRight(rest[:run(rest, "-_.")], "."))
 }
 
-// urlPassword reads the password in user:password@host, unless it is plainly a stand-in.
+// urlPassword reads the password in user:password@host, unless it is a placeholder.
 func urlPassword(rest string) (int, int) {
 	authority := ahead(rest)
 	if end := strings.IndexAny(authority, "/ \t\r\n\"'`"); end >= 0 {
@@ -79,9 +80,7 @@ func urlPassword(rest string) (int, int) {
 	if colon < 0 || at < colon {
 		return 0, 0
 	}
-	password := strings.ToLower(authority[colon+1 : at])
-	if len(password) < minCredential || strings.ContainsAny(password[:1], "${<[*%") ||
-		password == "password" || password == "secret" || password == strings.ToLower(authority[:colon]) {
+	if password := authority[colon+1 : at]; !isLiteral(password) {
 		return 0, 0
 	}
 	return colon + 1, at

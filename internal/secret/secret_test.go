@@ -97,11 +97,20 @@ func TestAllowedFilesHideOnlyTheCredential(t *testing.T) {
 func TestSecretNames(t *testing.T) {
 	for want, names := range map[bool]string{
 		true: ".env sub/.ENV.Production .env~ #.env# .env.example.local prod.env id_rsa keys/ID_ED25519 id_rsa.bak id_rsa_work " +
-			"tls.KEY a.pem a.p12 .netrc .npmrc home/.aws/credentials .ssh/deploy .kube/config terraform.tfstate.backup",
-		false: ".env.example .env.local.SAMPLE .env.template id_rsa.pub id_rsa.md env.md environment key.md keys.go config credentials.go",
+			"tls.KEY a.pem a.p12 .netrc .npmrc home/.aws/credentials .ssh/deploy .kube/config terraform.tfstate.backup " +
+			".env-local .env_prod .env␣copy .env␣copy␣2 .env2 Copy␣of␣.env prod␣(1).env app.env.local env.production .netrc.2024-05-01.bak " +
+			"secrets.yaml config/Secrets.prod.yml secrets␣copy.yaml secrets.yaml.old .secrets.toml db-credentials.json credentials.json " +
+			"client_secret_12-ab.apps.googleusercontent.com.json service-account.json kubeconfig prod.kubeconfig kubeconfig-west.yaml " +
+			".kube/config-west secrets.auto.tfvars passwords.txt Chrome␣Passwords.csv api_key.txt secrets/db secrets/db.txt .vault_pass " +
+			".gem/credentials .cargo/credentials.toml .config/gh/hosts.yml server.key.orig deploy_key .env.swp " +
+			"secrets.sync-conflict-20240501-120000-ABCDEFG.yaml",
+		false: ".env.example .env.local.SAMPLE .env.template id_rsa.pub id_rsa.md env.md environment key.md keys.go config credentials.go " +
+			"secrets.go secrets.md docs/secrets.rst How␣we␣keep␣secrets.txt secrets/store.go secrets/README.md secrets.example.yaml " +
+			"secrets.yaml.example .env-example example.env env.go .environment password-policy.json kubeconfig.go prod.tfvars " +
+			"serviceaccount.yaml secrets/ secrets/Makefile internal/secret/ secrets/vault/ secrets.txtar",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if filter().IsSecretFile(name) != want {
+			if name = strings.ReplaceAll(name, "␣", " "); filter().IsSecretFile(name) != want {
 				t.Errorf("IsSecretFile(%q) = %v", name, !want)
 			}
 		}
@@ -110,7 +119,7 @@ func TestSecretNames(t *testing.T) {
 
 func TestStreamAgreesWithMaskHoweverItIsCut(t *testing.T) {
 	parts := append([]string{" ", " ", "\n", "\r\n", "word", "語", `"`, "Bearer ", body(64), keyBegin, keyEnd, "x://a:pä" + body(9) + "@h",
-		"secret_access_key = "}, tokens...)
+		"secret_access_key = ", "password", ": ", " is ", "|", "  ", "plum77", "name: ", "value: ", "mysql ", "-p"}, tokens...)
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 12).Draw(t, "parts"), "")
 		want := filter().Mask("", text)
@@ -140,7 +149,7 @@ func TestStreamPassesWordsOnAtOnce(t *testing.T) {
 
 func BenchmarkMask(b *testing.B) {
 	for name, unit := range map[string]string{
-		"prose": "They ask for the highest risk, as the keys show.\n", "prefixes": "eyJ-sk-://a:SG.xoxb-", "headers": keyBegin, "tokens": tokens[0] + " ",
+		"prose": "They ask for the highest risk, as the keys show.\n", "prefixes": "eyJ-sk-://a:SG.xoxb-", "headers": keyBegin, "keys": "password=", "quotes": `token:"a`, "tokens": tokens[0] + " ",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(name, func(b *testing.B) {

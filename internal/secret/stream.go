@@ -7,13 +7,16 @@ import (
 )
 
 // Stream masks text that arrives in pieces, which may split a secret. It passes text on word by
-// word, and by the line where a secret may span words. It is not safe for concurrent use.
+// word, until a line holds a secret or something that may introduce one; the rest of that line
+// waits for its end. It is not safe for concurrent use.
 type Stream struct {
-	filter  *Filter
-	emit    func(string)
-	keys    keyBlock
-	pending strings.Builder
-	held    bool // until the end of the line
+	filter *Filter
+	emit   func(string)
+	keys   keyBlock
+	values valueScanner
+	line   strings.Builder
+	sent   int  // how much of line has been passed on
+	held   bool // until the end of the line
 }
 
 // Stream gives emit, in pieces, what Mask makes of all that is written.
@@ -22,27 +25,32 @@ func (f *Filter) Stream(emit func(string)) *Stream { return &Stream{filter: f, e
 // Write takes the next piece.
 func (s *Stream) Write(piece string) {
 	if end := strings.LastIndexByte(piece, '\n') + 1; end > 0 {
-		s.pending.WriteString(piece[:end])
+		s.line.WriteString(piece[:end])
 		s.Flush()
 		piece = piece[end:]
 	}
+	s.line.WriteString(piece)
 	if end := lastWordEnd(piece); end > 0 && !s.held {
-		s.pending.WriteString(piece[:end])
-		piece = piece[end:]
-		if s.held = s.keys.open || s.maySpanWords(s.pending.String()); !s.held {
-			s.Flush()
+		line := s.line.String()[:s.line.Len()-len(piece)+end]
+		if s.held = s.keys.open || s.values.follow != nil || s.mayStartSecret(line); !s.held {
+			s.emit(line[s.sent:])
+			s.sent = len(line)
 		}
 	}
-	s.pending.WriteString(piece)
 }
 
 // Flush passes on what is held back. Call it when the text is complete.
 func (s *Stream) Flush() {
-	if s.pending.Len() > 0 {
-		s.emit(s.filter.mask(&s.keys, s.pending.String()))
+	line := s.line.String()
+	spans := s.filter.find(&s.keys, &s.values, line)
+	for i := range spans {
+		spans[i].Start, spans[i].End = max(0, spans[i].Start-s.sent), max(0, spans[i].End-s.sent)
 	}
-	s.pending.Reset()
-	s.held = false
+	if len(line) > s.sent {
+		s.emit(Cover(line[s.sent:], spans))
+	}
+	s.line.Reset()
+	s.sent, s.held = 0, false
 }
 
 // endsToken includes the scripts that are written without spaces.
@@ -57,17 +65,26 @@ func lastWordEnd(piece string) int {
 	return at + size
 }
 
-func (s *Stream) maySpanWords(text string) bool {
-	credential := s.filter.credential
-	if at := strings.IndexFunc(credential, endsToken); at >= 0 && strings.Contains(text, credential[:at]) {
+// mayStartSecret looks at the words of line that have not been sent.
+func (s *Stream) mayStartSecret(line string) bool {
+	words, credential := line[s.sent:], s.filter.credential
+	if at := strings.IndexFunc(credential, endsToken); at >= 0 {
+		credential = credential[:at]
+	}
+	if s.filter.credential != "" && strings.Contains(words, credential) || len(findTokens(words)) > 0 {
 		return true
+	}
+	for at := nextStem(line, s.sent); at < len(line); at = nextStem(line, at+1) {
+		if k, _ := keyAround(line, at); k.rank != ordinary || isCommand(line[at:]) {
+			return true
+		}
 	}
 	for _, group := range index().groups {
 		for _, shape := range group {
-			if shape.place == label && strings.Contains(text, shape.prefix) {
+			if shape.place == label && strings.Contains(words, shape.prefix) {
 				return true
 			}
 		}
 	}
-	return strings.Contains(text, "BEGIN ") || strings.Contains(text, puttyKey)
+	return containsAnyOf(words, "BEGIN ", puttyKey)
 }

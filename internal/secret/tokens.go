@@ -73,22 +73,14 @@ var index = sync.OnceValue(func() *shapeIndex {
 
 func pair(a, b byte) uint16 { return uint16(a) | uint16(b)<<8 }
 
-func maskTokens(text string) string {
-	x := index()
-	var out strings.Builder
-	done := 0
+func findTokens(text string) (found []Span) {
+	x, done := index(), 0
 	for i := x.skip(text, 0); i < len(text); i = x.skip(text, max(i+1, done)) {
 		if start, end := x.match(text, i); end > 0 {
-			out.WriteString(text[done:start])
-			out.WriteString(Placeholder)
-			done = end
+			found, done = append(found, Span{Start: start, End: end}), end
 		}
 	}
-	if done == 0 {
-		return text
-	}
-	out.WriteString(text[done:])
-	return out.String()
+	return found
 }
 
 // skip returns the next place from i on where a prefix may start, or len(text).
