@@ -31,6 +31,7 @@ var sections = []section{
 	{"network", network, []string{"sshfs"}},
 	{"start", start, []string{"tar", "gzip"}},
 	{"shapes", shapes, nil},
+	{"masking", masking, nil},
 	{"tools", tools, []string{"rg"}},
 	{"git", commits, nil},
 	{"review", review, nil},

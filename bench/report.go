@@ -11,9 +11,12 @@ import (
 type (
 	size    int64
 	percent float64
+	count   int
 )
 
-type figure interface{ time.Duration | size | percent }
+type figure interface {
+	time.Duration | size | percent | count
+}
 
 const (
 	kB size = 1000
@@ -99,6 +102,8 @@ func show[T figure](value T) string {
 	switch v := float64(value); any(value).(type) {
 	case percent:
 		return fmt.Sprintf("%.2f%%", v)
+	case count:
+		return fmt.Sprintf("%.0f", v)
 	case size:
 		switch {
 		case v >= 1e6:
