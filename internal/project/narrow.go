@@ -5,8 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/internal/config"
 	"hypervigilant/internal/glob"
 )
+
+func (p *Project) narrowTo(before *config.Config) error {
+	return p.narrow(append(before.Include.Also(), before.Include.Patterns()), before.Exclude.Patterns())
+}
+
+func (p *Project) narrowToTrusted() error {
+	return p.narrow([][]string{p.trusted.Include}, p.trusted.Exclude)
+}
 
 // narrow has p select only what was accepted too: files that match every list of includes, and none of excludes.
 func (p *Project) narrow(includes [][]string, excludes []string) error {

@@ -94,9 +94,9 @@ func (p *Project) reread() (*Project, error) {
 	}
 	// Trust from before p began says nothing about a selection that the person has narrowed since.
 	if next.trusted != nil && (p.trusted == nil || next.trusted.Time != p.trusted.Time) {
-		return &next, next.narrow([][]string{next.trusted.Include}, next.trusted.Exclude)
+		return &next, next.narrowToTrusted()
 	}
-	err = next.narrow(append(p.Config.Include.Also(), p.Config.Include.Patterns()), p.Config.Exclude.Patterns())
+	err = next.narrowTo(p.Config)
 	if next.Withheld != "" && p.Withheld == "" {
 		p.noteRunning()
 	}

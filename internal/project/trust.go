@@ -167,7 +167,7 @@ func (p *Project) AsTrusted() (*Project, error) {
 			return nil, err
 		}
 	}
-	return &next, next.narrow([][]string{next.trusted.Include}, next.trusted.Exclude)
+	return &next, next.narrowToTrusted()
 }
 
 func changedKeys(keys []string) error {
