@@ -32,7 +32,9 @@ Set to 1, keeps a commit from being delivered.
 .IP hypervigilant.toml
 The configuration, in the project root.
 .IP \&.hypervigilant/
-The state folder, unless state_dir names another.
+The state folder, unless state_dir names another. In a git checkout it is .git/hypervigilant-state/.
+.IP ~/.local/state/hypervigilant/
+Personal settings, what is trusted, and the state of projects on network drives.
 `
 
 // Run writes the manual page from the grammar, so that it cannot differ from help.
