@@ -1,10 +1,7 @@
 package cmd
 
 import (
-	"context"
-
 	"hypervigilant/internal/project"
-	"hypervigilant/internal/store"
 )
 
 // projectArg is embedded by commands that take the project as [path].
@@ -14,11 +11,6 @@ type projectArg struct {
 }
 
 func (a projectArg) load(app *App) (*project.Project, error) { return a.loadAt(app, a.Path) }
-
-// storeOpener is toRead or toWrite.
-type storeOpener func(*project.Project, context.Context) (*store.Store, error)
-
-var toRead, toWrite storeOpener = (*project.Project).ReadStore, (*project.Project).OpenStore
 
 // projectFlag is embedded by commands whose argument is something else.
 type projectFlag struct {

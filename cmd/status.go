@@ -75,8 +75,12 @@ func (p statusPrinter) setup(s *engine.Status) {
 		p.row("Worktree", s.WorktreeError)
 	}
 	if w := s.Worktree; w != nil {
-		p.row("Worktree", w.Path+note(w.Missing, "deleted by hand"), fmt.Sprintf("%s: %s, %s", w.Branch,
+		p.row("Worktree", w.Path+note(w.Missing, "deleted by hand"), fmt.Sprintf("%s: %s, %s", w.Branch+note(w.For != "", "for "+w.For),
 			display.Count(len(w.Unmerged), "unmerged commit"), display.Count(len(w.Uncommitted), "uncommitted file")))
+		for _, other := range w.Others {
+			p.row("Worktree", other.Path, fmt.Sprintf("%s: %s, %s", other.Branch+note(other.For != "", "for "+other.For),
+				display.Count(other.Unmerged, "unmerged commit"), display.Count(other.Uncommitted, "uncommitted file")))
+		}
 	}
 }
 

@@ -1,11 +1,12 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 
+	"hypervigilant/engine"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/ui"
 	"hypervigilant/internal/worktree"
@@ -46,62 +47,43 @@ func (worktreeCleanupCmd) Help() string {
 	return examples("worktree cleanup", "worktree cleanup --discard")
 }
 
-// withWorktree opens the store in the given way and hands over the project's worktree.
-func (a projectArg) withWorktree(app *App, open storeOpener, use func(w *worktree.Worktree, foreign error) error) error {
-	p, err := a.load(app)
-	if err != nil {
-		return err
-	}
-	source, err := git.Find(p.Root)
-	if err != nil {
-		return err
-	}
-	st, err := open(p, app.Ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = st.Close() }()
-	w, err := worktree.Current(st)
-	if err != nil {
-		return err
-	}
-	return use(w, w.BelongsTo(source))
-}
-
-// withOwnWorktree refuses the worktree of a checkout that this one was copied or moved from.
-func (a projectArg) withOwnWorktree(app *App, open storeOpener, use func(*worktree.Worktree) error) error {
-	return a.withWorktree(app, open, func(w *worktree.Worktree, foreign error) error {
-		if foreign != nil {
-			return foreign
-		}
-		return use(w)
-	})
-}
-
 func (c worktreeStatusCmd) Run(app *App) error {
-	err := c.withOwnWorktree(app, toRead, func(w *worktree.Worktree) error {
-		status, err := w.Status(app.Ctx)
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return app.Term.JSON(status)
-		}
-		printWorktree(app, status)
-		return nil
-	})
+	e, err := app.engine(c)
+	if err != nil {
+		return err
+	}
+	result, err := e.WorktreeStatus(app.Ctx)
+	none := errors.Is(err, worktree.ErrNone) || errors.Is(err, worktree.ErrNoneHere)
+	defer noteOthers(app, result)
 	switch {
-	case !errors.Is(err, worktree.ErrNone):
+	case none && c.JSON:
+		return app.Term.JSON(nil)
+	case errors.Is(err, worktree.ErrNoneHere):
+		app.Term.Printf("No worktree for this branch. %s\n", problem.Cure(err))
+	case none:
+		app.Term.Printf("No worktree. %s\n", problem.Cure(err))
+	case err != nil:
 		return err
 	case c.JSON:
-		return app.Term.JSON(nil)
+		return app.Term.JSON(result.Status)
+	default:
+		printWorktree(app, result.Status)
 	}
-	app.Term.Printf("No worktree. %s\n", problem.Cure(err))
 	return nil
+}
+
+func noteOthers(app *App, result *engine.WorktreeResult) {
+	for _, other := range result.Others {
+		app.Term.Notef("Waiting for %s, on %s: %s, %s", cmp.Or(other.For, "another branch"), other.Branch,
+			display.Count(other.Unmerged, "unmerged commit"), display.Count(other.Uncommitted, "uncommitted file"))
+	}
 }
 
 func printWorktree(app *App, status worktree.Status) {
 	app.Term.Printf("Worktree: %s\nBranch:   %s\n", status.Path, ui.Bold(status.Branch))
+	if status.For != "" {
+		app.Term.Printf("For:      %s\n", status.For)
+	}
 	if status.Missing {
 		app.Term.Printf("Its folder has been deleted; `hypervigilant worktree cleanup` forgets it.\n")
 	}
@@ -123,56 +105,60 @@ func printCommits(app *App, commits []worktree.Own) {
 }
 
 func (c worktreeDiffCmd) Run(app *App) error {
-	return c.withOwnWorktree(app, toRead, func(w *worktree.Worktree) error {
-		patch, err := w.Diff(app.Ctx)
-		if err != nil {
-			return err
-		}
-		if app.Term.Patch(patch); patch == "" {
-			app.Term.Notef("Branch %s has nothing that your checkout lacks.", w.Branch)
-		}
-		status, err := w.Status(app.Ctx)
-		if n := len(status.Uncommitted); n > 0 {
-			app.Term.Notef("Not shown: %s in %s", display.Count(n, "uncommitted file"), w.Top)
-		}
+	e, err := app.engine(c)
+	if err != nil {
 		return err
-	})
+	}
+	result, err := e.WorktreeDiff(app.Ctx)
+	defer noteOthers(app, result)
+	if err != nil {
+		return err
+	}
+	if app.Term.Patch(result.Patch); result.Patch == "" {
+		app.Term.Notef("Branch %s has nothing that your checkout lacks.", result.Branch)
+	}
+	if n := len(result.Status.Uncommitted); n > 0 {
+		app.Term.Notef("Not shown: %s in %s", display.Count(n, "uncommitted file"), result.Top)
+	}
+	return nil
 }
 
 func (c worktreeMergeCmd) Run(app *App) error {
-	return c.withOwnWorktree(app, toWrite, func(w *worktree.Worktree) error {
-		app.Term.Progress("Merging, once no turn is running")
-		merged, err := w.Merge(app.Ctx, c.Squash)
-		app.Term.Progress("")
-		switch {
-		case err != nil:
-			return err
-		case len(merged) == 0:
-			app.Term.Printf("Nothing to merge: your checkout has all the work of %s.\n", w.Branch)
-		default:
-			app.Term.Printf("Merged %s from %s:\n", display.Count(len(merged), "commit"), w.Branch)
-			printCommits(app, merged)
-		}
-		return nil
-	})
+	e, err := app.engine(c)
+	if err != nil {
+		return err
+	}
+	result, err := e.MergeWorktree(app.Ctx, c.Squash)
+	defer noteOthers(app, result)
+	switch {
+	case err != nil:
+		return err
+	case len(result.Merged) == 0:
+		app.Term.Printf("Nothing to merge: your checkout has all the work of %s.\n", result.Branch)
+	default:
+		app.Term.Printf("Merged %s from %s:\n", display.Count(len(result.Merged), "commit"), result.Branch)
+		printCommits(app, result.Merged)
+	}
+	return nil
 }
 
 func (c worktreeCleanupCmd) Run(app *App) error {
-	return c.withWorktree(app, toWrite, func(w *worktree.Worktree, foreign error) error {
-		if foreign != nil && c.Discard {
-			app.Term.Printf("Forgetting %s, which belongs to %s and stays on disk.\n", w.Top, w.Source)
-			return w.Forget()
-		} else if foreign != nil {
-			return foreign
-		}
-		lost, err := w.Cleanup(app.Ctx, c.Discard)
-		if err != nil {
-			return err
-		}
-		app.Term.Printf("Removed %s and branch %s.\n", w.Top, w.Branch)
-		for _, item := range lost {
-			app.Term.Printf("  with it: %s\n", item)
-		}
-		return nil
-	})
+	e, err := app.engine(c)
+	if err != nil {
+		return err
+	}
+	result, err := e.CleanUpWorktree(app.Ctx, c.Discard)
+	defer noteOthers(app, result)
+	switch {
+	case err != nil:
+		return err
+	case result.BelongsTo != "":
+		app.Term.Printf("Forgetting %s, which belongs to %s and stays on disk.\n", result.Top, result.BelongsTo)
+	default:
+		app.Term.Printf("Removed %s and branch %s.\n", result.Top, result.Branch)
+	}
+	for _, item := range result.Lost {
+		app.Term.Printf("  with it: %s\n", item)
+	}
+	return nil
 }

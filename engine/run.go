@@ -62,6 +62,7 @@ func (r *run) run(ctx context.Context) error {
 	if err := r.open(ctx); err != nil {
 		return err
 	}
+	defer r.watchReplaced(ctx)()
 	// Whatever ends the run aborts its turns first, and then waits for them.
 	ctx, abort := context.WithCancel(ctx)
 	defer r.outbox.Close()

@@ -39,8 +39,8 @@ func (e *Engine) Undo(ctx context.Context, turn int64) (undone *Undone, err erro
 
 // commit keeps `worktree merge` from bringing back what was undone.
 func (u *Undone) commit(ctx context.Context, st *store.Store) error {
-	w, err := worktree.Current(st)
-	if errors.Is(err, worktree.ErrNone) || err == nil && w.Root != u.Root {
+	w, err := worktree.At(st, u.Root)
+	if errors.Is(err, worktree.ErrNone) {
 		return nil
 	} else if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"hypervigilant/guard"
 	"hypervigilant/hooks"
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/git"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
@@ -21,26 +21,30 @@ import (
 // readOnlyKey holds why the last commit's turn could not write to the worktree.
 const readOnlyKey = "worktree_read_only"
 
-// inWorktree has turns work on the agent's own branch. The turns for one commit share
-// the worktree, and so do those for saves: the first prepares it, and the last gives it back.
+// inWorktree has turns work on a branch of the agent's own. The turns for one commit share
+// a worktree, and so do those for saves: the first prepares it, and the last gives it back.
 type inWorktree struct {
 	*inPlace
 
-	mu       sync.Mutex // guards the rest, and is held while git changes the worktree
-	worktree *worktree.Worktree
-	files    *intake.Folder // the project's folder in it
+	mu       sync.Mutex                // guards the rest, and is held while git changes the worktree
+	worktree *worktree.Worktree        // the one in use, or used last
+	files    *intake.Folder            // the project's folder in it
+	watched  *worktree.Worktree        // the one for saves; nil until it is needed
+	folders  map[string]*intake.Folder // by root, so that each is opened once
 	users    int
 	unlock   func() // of store.WorktreeLock, while it has users
 }
 
-// Together keeps the worktree on one commit at a time.
-func (*inWorktree) Together(a, b *store.Job) bool { return a.Commit == b.Commit }
+// Together keeps one worktree in use, on one commit, at a time.
+func (*inWorktree) Together(a, b *store.Job) bool {
+	return a.Commit == b.Commit && a.Branch == b.Branch
+}
 
 func (s *inWorktree) pause() (func(), bool) { return s.mu.Unlock, s.mu.TryLock() }
 
 func (s *inWorktree) watch(ctx context.Context) (*intake.Folder, error) {
 	// A hook's worker may be creating it too.
-	if err := s.store.Locked(ctx, store.WorktreeLock, func() error { return s.ensure(ctx, "") }); err != nil {
+	if err := s.store.Locked(ctx, store.WorktreeLock, func() error { return s.useWatched(ctx, "") }); err != nil {
 		return nil, err
 	}
 	s.folder = s.files
@@ -48,17 +52,32 @@ func (s *inWorktree) watch(ctx context.Context) (*intake.Folder, error) {
 	return s.folder, nil
 }
 
-// ensure finds the worktree. A new one starts at commit, or else at a clean HEAD.
-func (s *inWorktree) ensure(ctx context.Context, commit string) error {
-	w, err := worktree.Ensure(ctx, s.store, s.project.Config, s.project.Root, commit)
-	if err != nil || s.worktree != nil && s.worktree.Root == w.Root {
-		return err
+// useWatched turns to the worktree for saves. A new one starts at commit, or else at a clean HEAD.
+func (s *inWorktree) useWatched(ctx context.Context, commit string) error {
+	// Only the owner of the snapshot can be sure that nobody has cleaned it up since.
+	if s.watched == nil || s.folder == s.checkout {
+		w, err := worktree.Ensure(ctx, s.store, s.project.Config, s.project.Root, commit)
+		if err != nil {
+			return err
+		}
+		s.watched = w
 	}
-	files, err := s.openFolder(ctx, w.Root, w.Branch)
-	if err == nil {
-		s.worktree, s.files = w, files
+	return s.use(ctx, s.watched)
+}
+
+func (s *inWorktree) use(ctx context.Context, w *worktree.Worktree) error {
+	if s.folders[w.Root] == nil {
+		files, err := s.openFolder(ctx, w.Root, w.Branch)
+		if err != nil {
+			return err
+		}
+		if s.folders == nil {
+			s.folders = map[string]*intake.Folder{}
+		}
+		s.folders[w.Root] = files
 	}
-	return err
+	s.worktree, s.files = w, s.folders[w.Root]
+	return nil
 }
 
 // Open gives a commit's turn the worktree only where the agent may fix things unasked.
@@ -108,18 +127,25 @@ func (s *inWorktree) enter(ctx context.Context, job *store.Job) (w deliver.Works
 	return w, nil
 }
 
-// prepare commits what a killed turn has left, and puts the agent's branch on the job's commit, if it has one.
+// prepare commits what killed turns have left, and turns to the job's worktree. For a commit, it moves the agent's branch there.
 func (s *inWorktree) prepare(ctx context.Context, job *store.Job) error {
-	// A worker may find saves that a watcher has left in the outbox.
-	if job.Commit != "" || s.folder == s.checkout {
-		if err := s.ensure(ctx, cmp.Or(job.Commit, "HEAD")); err != nil {
-			return err
-		}
+	if s.checkout.Repo == nil {
+		return git.ErrNotRepository
 	}
-	if err := s.commitLeftovers(ctx); err != nil || job.Commit == "" {
+	if err := s.commitLeftovers(ctx, s.store, s.checkout.Repo.Repo); err != nil && ctx.Err() == nil {
+		s.tell(notCommitted(err))
+	}
+	if job.Commit == "" {
+		return s.useWatched(ctx, "HEAD") // a worker may find saves that a watcher has left in the outbox
+	}
+	w, err := worktree.ForCommit(ctx, s.store, s.project.Config, s.project.Root, job.Branch, job.Commit)
+	if err != nil {
 		return err
 	}
-	return s.worktree.MoveTo(ctx, job.Commit)
+	if err := s.use(ctx, w); err != nil {
+		return err
+	}
+	return w.MoveTo(ctx, job.Commit)
 }
 
 func (s *inWorktree) leave(ctx context.Context, turn *store.Turn, job *store.Job) (remarks []event.Event) {
@@ -129,6 +155,8 @@ func (s *inWorktree) leave(ctx context.Context, turn *store.Turn, job *store.Job
 		remarks = s.commitTurn(ctx, turn, job)
 	}
 	if s.users--; s.users == 0 {
+		// Going through the journal now keeps that off the next save's path. The next turn reports a failure.
+		_ = s.commitLeftovers(ctx, s.store, s.checkout.Repo.Repo)
 		s.unlock()
 	}
 	return remarks

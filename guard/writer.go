@@ -22,6 +22,11 @@ type writer struct {
 	events event.Sink
 }
 
+// Recover settles the writes that a kill interrupted. It takes store.WritesLock.
+func Recover(ctx context.Context, st *store.Store, events event.Sink) error {
+	return st.Locked(ctx, store.WritesLock, writer{st, events}.recover)
+}
+
 // lock takes store.WritesLock, whose last holder may have been killed.
 func (w writer) lock(ctx context.Context) (unlock func(), err error) {
 	if unlock, err = w.store.Lock(ctx, store.WritesLock); err != nil {

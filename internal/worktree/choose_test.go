@@ -69,9 +69,7 @@ func TestEachBranchHasItsOwnFixes(t *testing.T) {
 	topic.fix("b.md", "for topic\n")
 	h.Expect(subjects(topic.agent), "fix b.md; on topic; on main; first")
 	h.expectCheckedOut(topic)
-	status, err := topic.w.Status(t.Context())
-	h.Must(err)
-	h.Expect(fmt.Sprint(status.Others), fmt.Sprint([]Other{{main.w.Root, main.w.Branch, "main", 1, 0}}))
+	h.Expect(fmt.Sprint(Others(t.Context(), h.store, h.source(), topic.w.Branch)), fmt.Sprint([]Other{{main.w.Root, main.w.Branch, "main", 1, 0}}))
 
 	h.Git("branch", "-m", "renamed")
 	h.Expect(h.commit("more").w.Branch, topic.w.Branch)

@@ -9,17 +9,11 @@ import (
 
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/store"
 )
 
 // Merge brings the branch's own commits into the person's checkout, all or none, and
-// returns them. It waits for a running turn to end.
+// returns them. The caller holds store.WorktreeLock.
 func (w *Worktree) Merge(ctx context.Context, squash bool) ([]Own, error) {
-	unlock, err := w.store.Lock(ctx, store.WorktreeLock)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
 	if err := w.load(); err != nil {
 		return nil, err
 	}

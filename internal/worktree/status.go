@@ -16,7 +16,7 @@ type Status struct {
 	Unmerged    []Own    `json:"unmerged"`
 	Uncommitted []string `json:"uncommitted"` // from the repository's top
 	Rejected    bool     `json:"commit_rejected"`
-	Others      []Other  `json:"others"`
+	Others      []Other  `json:"others"` // for the caller to fill in, from Others
 }
 
 // Other is a worktree that holds work for a branch that is not checked out.
@@ -29,22 +29,19 @@ type Other struct {
 }
 
 // Others lists the worktrees that hold work, apart from the one on the agent branch except.
-func Others(ctx context.Context, st *store.Store, source *git.Repo, except string) ([]Other, error) {
-	worktrees, err := ownWorktrees(st, source)
+// It passes over one that git cannot read, which must not stand in the way of the rest.
+func Others(ctx context.Context, st *store.Store, source *git.Repo, except string) []Other {
+	worktrees, _ := ownWorktrees(st, source)
 	others := []Other{}
 	for _, w := range worktrees {
 		if w.Branch == except {
 			continue
 		}
-		other, err := w.pending(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if other.holdsWork() {
+		if other, _ := w.pending(ctx); other.holdsWork() {
 			others = append(others, other)
 		}
 	}
-	return others, err
+	return others
 }
 
 func (o Other) holdsWork() bool { return o.Unmerged+o.Uncommitted > 0 }
@@ -65,14 +62,7 @@ func (w *Worktree) pending(ctx context.Context) (Other, error) {
 
 // Status compares the worktree with the person's checkout.
 func (w *Worktree) Status(ctx context.Context) (Status, error) {
-	s := Status{Path: w.Root, Branch: w.Branch, For: w.For, Missing: w.isMissing(), Unmerged: []Own{}, Uncommitted: []string{}}
-	source, err := git.Find(w.Source)
-	if err != nil {
-		return s, err
-	}
-	if s.Others, err = Others(ctx, w.store, source, w.Branch); err != nil {
-		return s, err
-	}
+	s := Status{Path: w.Root, Branch: w.Branch, For: w.For, Missing: w.isMissing(), Unmerged: []Own{}, Uncommitted: []string{}, Others: []Other{}}
 	own, err := w.unmerged(ctx, "HEAD")
 	s.Unmerged = append(s.Unmerged, own...)
 	if err != nil || s.Missing {
