@@ -153,6 +153,9 @@ func (p *parts) inspectWorktree(ctx context.Context, s *Status, checkout *intake
 		}
 	}
 	status, err := w.Status(ctx)
+	if checkout.Repo != nil {
+		status.Others = worktree.Others(ctx, p.store, checkout.Repo.Repo, w.Branch)
+	}
 	if s.Worktree = &status; status.Missing {
 		return checkout, nil // its repository may be gone too, which is no reason to say nothing
 	} else if err != nil || !p.project.Config.Worktree.Enabled {
