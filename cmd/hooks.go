@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 
+	"hypervigilant/engine"
 	"hypervigilant/hooks"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/problem"
@@ -46,20 +47,12 @@ func (c hooksInstallCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	hooked, err := c.hooked()
-	if err != nil {
-		return err
-	}
 	executable, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	waited := hooked.Notice() != ""
-	status, err := hooked.Install(app.Ctx, p.Config, executable)
+	status, err := engine.New(p, engine.Options{}).InstallHooks(app.Ctx, executable)
 	if err != nil {
-		return err
-	}
-	if err := p.Accept(app.Ctx); err != nil {
 		return err
 	}
 	if status.Fires() {
@@ -73,13 +66,7 @@ func (c hooksInstallCmd) Run(app *App) error {
 	if _, err := p.Backend(); err != nil {
 		app.Term.Warnf("commits will wait: %s", hooks.Reason(err))
 	}
-	if entries, err := hooked.Pending(); err != nil || len(entries) == 0 && !waited {
-		return err
-	}
-	if err := hooked.SetNotice(""); err != nil {
-		return err
-	}
-	return hooked.StartWorker(executable)
+	return nil
 }
 
 // printHookLines says what to add where the hooks are not ours to change.
@@ -105,23 +92,18 @@ func (c hooksUninstallCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	installed := hooked.Installed()
-	entries, err := hooked.Pending()
-	if err != nil {
-		return err
-	}
-	others, err := hooked.Uninstall(app.Ctx)
+	removed, err := engine.UninstallHooks(app.Ctx, hooked)
 	switch {
 	case err != nil:
 		return err
-	case !installed:
+	case !removed.WasInstalled:
 		app.Term.Printf("The hooks were not installed for this project.\n")
-	case others > 0:
-		app.Term.Printf("Uninstalled. The hooks stay, for %s in this repository.\n", display.Count(others, "other project"))
+	case removed.Others > 0:
+		app.Term.Printf("Uninstalled. The hooks stay, for %s in this repository.\n", display.Count(removed.Others, "other project"))
 	default:
 		app.Term.Printf("Uninstalled. The hooks are as they were; a line that you added by hand now does nothing.\n")
 	}
-	if n := hooks.Count(entries); n > 0 {
+	if n := removed.Dropped; n > 0 {
 		app.Term.Warnf("%s will not be reviewed", display.Count(n, "queued commit"))
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 
 const (
 	maxNamedPaths = 20
-	maxNoteBytes  = 8 << 10
+	maxNoteBytes  = 64 << 10 // enough for the messages of a range of commits
 	// bytesPerToken is the usual figure for prose and code.
 	bytesPerToken = 4
 )

@@ -71,7 +71,8 @@ func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runne
 func (p *parts) openFolder(ctx context.Context, root, branch string) (*intake.Folder, error) {
 	f := &intake.Folder{Root: root, Branch: branch, Network: p.opts.Poll || p.project.Network, Selection: p.project.Selection(root)}
 	f.Guard = guard.New(guard.Options{Root: root, StateDir: p.project.StateDir, Config: p.project.Config, Store: p.store,
-		Secrets: p.secrets, Selection: f.Selection, Asker: p.opts.Asker, Events: p.emit})
+		Secrets: p.secrets, Selection: f.Selection, Asker: p.opts.Asker, Events: p.emit,
+		BeforeWrite: func(ctx context.Context) error { return f.AwaitCommit(ctx, p.emit) }})
 	repo, err := gitwatch.Open(ctx, root)
 	if git.IsAbsent(err) && branch == "" {
 		return f, nil

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/clock"
 	"hypervigilant/internal/display"
@@ -38,7 +39,7 @@ func (r *run) beginWatch(ctx context.Context) (err error) {
 	var polling sync.WaitGroup
 	polling.Go(func() { _ = saves.Poll(ctx, r.wake) }) // it fails only in its first sweep, which is done
 	r.onClose(polling.Wait)
-	go r.listen(ctx) // not waited for, as its drive may hang
+	go r.listen(ctx, saves) // not waited for, as its drive may hang
 
 	// A mistake in the setup ends the watch. An outage is waited out.
 	if err := <-connected; problem.IsSetup(err) || ctx.Err() != nil {
@@ -49,8 +50,8 @@ func (r *run) beginWatch(ctx context.Context) (err error) {
 	return nil
 }
 
-// listen wakes the loop for what is no save: a queued commit, or a change to the setup.
-func (r *run) listen(ctx context.Context) {
+// listen wakes the loop for what is no save: a queued commit, a move by git, or a change to the setup.
+func (r *run) listen(ctx context.Context, saves *intake.Saves) {
 	lookAtQueue := func() {
 		if entries, _ := r.queue.Pending(); len(entries) > 0 {
 			r.wake()
@@ -58,6 +59,9 @@ func (r *run) listen(ctx context.Context) {
 	}
 	for ctx.Err() == nil {
 		if r.checkConfig(ctx) != nil || r.checkRepository() != nil {
+			r.wake()
+		}
+		if saves.GitHasMoved() {
 			r.wake()
 		}
 		pause := setupCheck

@@ -52,7 +52,7 @@ type worker struct {
 // It loads the project itself, so that it can leave word of a configuration that it cannot use.
 func Work(ctx context.Context, queue *hooks.Project, load func() (*project.Project, error), opts Options) error {
 	w := &worker{queue: queue, load: load, opts: opts}
-	queue.Ring()
+	queue.Wake()
 	for {
 		unlock, ok, err := queue.TryLock()
 		if !ok {

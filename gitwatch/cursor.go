@@ -53,12 +53,16 @@ func logFile(gitDir, ref string) os.FileInfo {
 func (l Reflog) headLog() os.FileInfo  { return logFile(l.GitDir, "HEAD") }
 func (l Reflog) stashLog() os.FileInfo { return logFile(l.CommonDir, "refs/stash") }
 
-// stamp changes whenever HEAD moves or something is stashed.
+func stampOf(info os.FileInfo) string {
+	return fmt.Sprintf("%d.%d", info.Size(), info.ModTime().UnixNano())
+}
+
+// stamp changes whenever HEAD moves, something is stashed, or a sparse checkout is redefined.
 func (l Reflog) stamp() string {
 	var stamps []string
-	for _, info := range []os.FileInfo{l.headLog(), l.stashLog()} {
+	for _, info := range []os.FileInfo{l.headLog(), l.stashLog(), l.sparsePatterns()} {
 		if info != nil {
-			stamps = append(stamps, fmt.Sprintf("%d.%d", info.Size(), info.ModTime().UnixNano()))
+			stamps = append(stamps, stampOf(info))
 		}
 	}
 	return strings.Join(stamps, "+")
@@ -94,22 +98,32 @@ func (l Reflog) Rewrote(ctx context.Context, cursor string) (bool, error) {
 	if cursor == "" || !l.Moved(cursor) {
 		return false, nil
 	}
-	steps, stashes, err := l.since(ctx, parseCursor(cursor))
-	return len(stashes) > 0 || slices.ContainsFunc(steps, step.movesFiles), err
+	m, err := l.since(ctx, parseCursor(cursor))
+	return m.rewroteFiles(), err
 }
 
-// since returns HEAD's steps and the stashes after a position, oldest first.
-func (l Reflog) since(ctx context.Context, at position) (steps, stashes []step, err error) {
-	if steps, _, err = l.stepsSince(ctx, at); err != nil || at.taken == 0 {
-		return steps, nil, err
+// moves is what git has done since a position, oldest first.
+type moves struct {
+	steps, stashes []step
+	sparse         bool // a sparse checkout was redefined
+}
+
+func (m moves) rewroteFiles() bool {
+	return m.sparse || len(m.stashes) > 0 || slices.ContainsFunc(m.steps, step.movesFiles)
+}
+
+func (l Reflog) since(ctx context.Context, at position) (m moves, err error) {
+	if m.steps, err = l.stepsSince(ctx, at); err != nil || at.taken == 0 {
+		return m, err
 	}
-	stashes, err = l.stashes(ctx)
+	m.sparse = l.sparseChanged(at)
+	m.stashes, err = l.stashes(ctx)
 	// The stash that was the newest may have been dropped since, so the time counts too.
-	if old := slices.IndexFunc(stashes, func(s step) bool { return s.to == at.stash || s.time.Unix() < at.taken }); old >= 0 {
-		stashes = stashes[:old]
+	if old := slices.IndexFunc(m.stashes, func(s step) bool { return s.to == at.stash || s.time.Unix() < at.taken }); old >= 0 {
+		m.stashes = m.stashes[:old]
 	}
-	slices.Reverse(stashes)
-	return steps, stashes, err
+	slices.Reverse(m.stashes)
+	return m, err
 }
 
 func (l Reflog) stashes(ctx context.Context) ([]step, error) {

@@ -96,19 +96,23 @@ func (l Reflog) steps(ctx context.Context, ref string, n int) ([]step, error) {
 	return steps, err
 }
 
-// stepsSince returns HEAD's entries after a position, oldest first, and whether the reflog still holds that position.
-func (l Reflog) stepsSince(ctx context.Context, at position) (steps []step, found bool, err error) {
+// stepsSince returns HEAD's entries after a position, oldest first.
+func (l Reflog) stepsSince(ctx context.Context, at position) (steps []step, err error) {
+	i := -1
 	for _, n := range []int{16, maxSteps} {
 		if steps, err = l.steps(ctx, "HEAD", n); err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		if i := slices.IndexFunc(steps, func(s step) bool { return s.mark == at.mark }); i >= 0 {
-			steps, found = steps[:i], true
+		if i = slices.IndexFunc(steps, func(s step) bool { return s.mark == at.mark }); i >= 0 {
+			steps = steps[:i]
 			break
 		}
 	}
+	if i < 0 { // the entry has expired, or the branch had no commit
+		steps = slices.DeleteFunc(steps, func(s step) bool { return s.time.Unix() < at.taken })
+	}
 	slices.Reverse(steps)
-	return steps, found || at.mark == "", nil
+	return steps, nil
 }
 
 // Made is a commit that was made in the checkout.
@@ -122,14 +126,10 @@ type Made struct {
 // The cursor that it returns is good only for Moved and for itself.
 func (l Reflog) CommitsSince(ctx context.Context, cursor string) (made []Made, next string, err error) {
 	at := parseCursor(cursor)
-	at.stamp = l.stamp()
-	steps, found, err := l.stepsSince(ctx, at)
-	if err != nil || len(steps) == 0 {
-		return nil, at.String(), err
-	}
-	at.mark = steps[len(steps)-1].mark
-	if !found { // the reflog was cut or rewritten, and what is left may be years old
-		return nil, at.String(), nil
+	stamp, taken := l.stamp(), time.Now().Unix()
+	steps, err := l.stepsSince(ctx, at)
+	if at.stamp = stamp; len(steps) > 0 {
+		at.mark, at.taken = steps[len(steps)-1].mark, taken
 	}
 	left := ""
 	for _, s := range slices.Backward(steps) {
@@ -139,7 +139,7 @@ func (l Reflog) CommitsSince(ctx context.Context, cursor string) (made []Made, n
 		}
 	}
 	slices.Reverse(made)
-	return made, at.String(), nil
+	return made, at.String(), err
 }
 
 // BranchOf names the branch that a commit was made on, or is "" for a detached HEAD.

@@ -1,5 +1,12 @@
-// Package gitwatch turns commits, ranges and the index into changes and into
-// read-only file systems, and tells what git did to a folder from what its owner did.
+// Package gitwatch reads what git knows about a project. It never writes to a repository.
+//
+// Open gives a Repo, which does three things:
+//
+//   - Commit, Range and Staged turn history into changes, and Tree and Index show it as read-only file systems.
+//   - Resolve decides what the agent is told of a commit that a hook has queued.
+//   - Attribute tells the changes that git made to a folder from the person's own, by the reflog.
+//
+// go-git reads the objects, and the git program those that go-git cannot read or would be slow to.
 // All paths are relative to the project, which may be a subfolder of its repository.
 package gitwatch
 

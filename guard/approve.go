@@ -61,7 +61,7 @@ func (t *Turn) approve(ctx context.Context, call tool.Call) error {
 func (t *Turn) approveWrite(ctx context.Context, planner planner, args arguments) (p *plan, asked bool, err error) {
 	t.asking.Lock()
 	defer t.asking.Unlock()
-	policy, err := t.mayWrite()
+	policy, err := t.mayWrite(ctx)
 	if err != nil {
 		return nil, false, err
 	}
@@ -82,13 +82,18 @@ func (t *Turn) approveWrite(ctx context.Context, planner planner, args arguments
 }
 
 // mayWrite returns the policy in force, unless it or the state of git forbids writing.
-func (t *Turn) mayWrite() (Policy, error) {
+func (t *Turn) mayWrite(ctx context.Context) (Policy, error) {
 	policy, err := t.policyNow()
 	if err != nil {
 		return policy, err
 	}
 	if policy == Review {
 		return policy, errReadOnly
+	}
+	if wait := t.guard.opts.BeforeWrite; wait != nil {
+		if err := wait(ctx); err != nil {
+			return policy, err
+		}
 	}
 	if t.opts.Hold != nil {
 		if why := t.opts.Hold(); why != "" {

@@ -34,6 +34,8 @@ type Options struct {
 	Selection *selection.Selection
 	Asker     Asker // nil when there is no terminal
 	Events    event.Sink
+	// BeforeWrite, unless nil, may hold a write up. It is called before the file is read.
+	BeforeWrite func(context.Context) error
 }
 
 // Guard protects one folder. It is safe for concurrent use.

@@ -18,7 +18,7 @@ var errOtherDiff = errors.New("has changed, and this is no longer the diff that 
 func (t *Turn) write(ctx context.Context, planner planner, args arguments, approved *approval) (tool.Result, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	policy, err := t.mayWrite()
+	policy, err := t.mayWrite(ctx)
 	if err != nil {
 		return tool.Result{}, err
 	}

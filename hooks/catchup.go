@@ -96,7 +96,7 @@ func (p *Project) queueMissed(ctx context.Context, made []gitwatch.Made, hooked 
 			}
 			// No process id starts with a zero, so this name sorts before the hook's entry of the same number.
 			name := fmt.Sprintf("%d.0%05d.%s", number, i, c.Hash)
-			line := fmt.Sprintf("%s %s %s refs/heads/%s\n", Commit, c.Hash, c.Hash, branch)
+			line := fmt.Sprintf("%s %s %s refs/heads/%s\n", gitwatch.KindCommit, c.Hash, c.Hash, branch)
 			if err := os.WriteFile(filepath.Join(p.dir, queueDir, name), []byte(line), 0o600); err != nil {
 				return err
 			}

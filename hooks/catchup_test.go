@@ -42,6 +42,7 @@ func TestCommitsThatRanNoHookAreQueuedOnceAndInOrder(t *testing.T) {
 
 func TestASkippedCommitIsNotCaughtUp(t *testing.T) {
 	r := gittest.New(t)
+	r.Commit("first")
 	p, _ := install(t, r, "")
 	withoutHooks(t, r, "missed")
 	t.Setenv(git.SkipVariable, "1")
@@ -51,6 +52,7 @@ func TestASkippedCommitIsNotCaughtUp(t *testing.T) {
 
 func TestACommitIsLeftToItsHookAtFirst(t *testing.T) {
 	r := gittest.New(t)
+	r.Commit("first")
 	p, _ := install(t, r, "")
 	r.Write(".git/slow/post-commit", gittest.WaitingHook)
 	t.Setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
@@ -62,6 +64,7 @@ func TestACommitIsLeftToItsHookAtFirst(t *testing.T) {
 
 func TestNothingIsCaughtUpWhileAHookIsMissing(t *testing.T) {
 	r := gittest.New(t)
+	r.Commit("first")
 	p, _ := install(t, r, "")
 	r.Must(os.Remove(r.Path(".git/hooks/post-commit")))
 	withoutHooks(t, r, "perhaps meant to be skipped")

@@ -9,32 +9,18 @@ import (
 	"strings"
 	"time"
 
+	"hypervigilant/gitwatch"
 	"hypervigilant/internal/git"
 )
 
-// Kind says which git command an entry comes from.
-type Kind string
-
-// The hook script writes these words.
-const (
-	Commit Kind = "commit"
-	Pick   Kind = "pick"  // a commit made by a rebase
-	Amend  Kind = "amend" // follows the Commit of an amend; Base is what it replaced
-	Merge  Kind = "merge" // a merge or pull; Base is where the branch was
-
-	// Damaged is a file that is no entry, as a full disk leaves one.
-	Damaged Kind = "damaged"
-)
-
-// beingWritten is how long a file that is no entry yet may still become one.
+// beingWritten is how long an incomplete file is taken to be one that a hook is still writing.
 const beingWritten = 10 * time.Second
 
 // Entry is one line, "KIND COMMIT BASE REF", in a file named "NUMBER.PID".
 type Entry struct {
-	Kind         Kind
-	Commit, Base string
-	Branch       string // "" on a detached HEAD
-	file         string
+	gitwatch.Queued
+	Damaged bool // the file holds no entry, as after a full disk
+	file    string
 }
 
 func parseEntry(text string) (Entry, bool) {
@@ -43,11 +29,11 @@ func parseEntry(text string) (Entry, bool) {
 	if !whole || len(f) < 4 || strings.Contains(line, "\n") || !git.IsHash(f[1]) || !git.IsHash(f[2]) {
 		return Entry{}, false
 	}
-	e := Entry{Kind: Kind(f[0]), Commit: f[1], Base: f[2]}
+	e := Entry{Queued: gitwatch.Queued{Kind: gitwatch.Kind(f[0]), Commit: f[1], Base: f[2]}}
 	if branch, ok := strings.CutPrefix(f[3], "refs/heads/"); ok {
 		e.Branch = branch
 	}
-	return e, slices.Contains([]Kind{Commit, Pick, Amend, Merge}, e.Kind)
+	return e, slices.Contains([]gitwatch.Kind{gitwatch.KindCommit, gitwatch.KindPick, gitwatch.KindAmend, gitwatch.KindMerge}, e.Kind)
 }
 
 // entryNumber reads an entry's place in the queue from its file's name. It is 0 for any other file.
@@ -79,7 +65,7 @@ func (p *Project) Pending() ([]Entry, error) {
 			if info, err := file.Info(); err != nil || time.Since(info.ModTime()).Abs() < beingWritten {
 				continue
 			}
-			e = Entry{Kind: Damaged}
+			e = Entry{Damaged: true}
 		}
 		e.file = path
 		entries = append(entries, e)
@@ -94,7 +80,7 @@ func (p *Project) Remove(e Entry) error { return ignoreMissing(os.Remove(e.file)
 func Count(entries []Entry) int {
 	commits := map[string]bool{}
 	for _, e := range entries {
-		if e.Kind != Damaged {
+		if !e.Damaged {
 			commits[e.Commit] = true
 		}
 	}

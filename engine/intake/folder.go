@@ -30,6 +30,11 @@ func (f *Folder) Hold() string {
 	return ""
 }
 
+// filter chooses the files that are read out of a folder's repository.
+func (o Options) filter(f *Folder) gitwatch.Filter {
+	return gitwatch.NewFilter(f.Selection, o.Config.MaxFileSizeBytes)
+}
+
 func (f *Folder) gitIsWriting() bool { return f.Repo != nil && f.Repo.Writing() }
 
 // cursorKey holds how far git's moves in this folder have been accounted for.

@@ -22,6 +22,8 @@ type Saves struct {
 	folder  *Folder
 	tree    *snapshot.Tree
 	batcher *batcher
+	git     gitMoves
+	commit  commitWait
 	behind  bool // changes are due whatever the batcher says: found at the start, or not taken after a failure
 }
 
@@ -101,12 +103,18 @@ func (s *Saves) Take(ctx context.Context) (time.Time, error) {
 		if err := s.adoptWrites(ctx); err != nil {
 			return err
 		}
+		if err := s.noticeGit(ctx); err != nil {
+			return err
+		}
 		if due := s.batcher.Due(); !s.behind && (due.IsZero() || due.After(time.Now())) {
 			return nil
 		}
 		return s.takeDue(ctx)
 	})
-	if errors.Is(err, errGitWriting) {
+	switch {
+	case errors.Is(err, errCommitRunning):
+		return time.Now().Add(commitRecheck), nil
+	case errors.Is(err, errGitWriting):
 		return time.Now().Add(writingRecheck), nil
 	}
 	return s.batcher.Due(), err
@@ -115,6 +123,9 @@ func (s *Saves) Take(ctx context.Context) (time.Time, error) {
 func (s *Saves) takeDue(ctx context.Context) error {
 	if s.folder.gitIsWriting() {
 		return errGitWriting
+	}
+	if s.commit.isRunning(s.folder, s.Events) {
+		return errCommitRunning
 	}
 	ready := s.batcher.Close(time.Now())
 	if s.behind {
@@ -135,14 +146,16 @@ func (s *Saves) takeBatch(ctx context.Context, ready func(path string) bool) (si
 		return 0, err
 	}
 	b, err := s.readBatch(ctx, cursor, ready)
-	if err != nil || len(b.all) == 0 && b.cursor == cursor {
+	if err != nil || len(b.all) == 0 && b.Cursor == cursor {
 		return 0, err
 	}
 	return textSize(b.all), s.advance(b.all, func(tx *store.Tx) error {
-		return errors.Join(
-			deliver.Enqueue(tx, s.Config, store.Job{Trigger: store.Checkout, Note: b.summary}),
-			deliver.Enqueue(tx, s.Config, store.Job{Trigger: store.Save, Changes: b.own}),
-			tx.SetSetting(s.folder.cursorKey(), b.cursor))
+		for _, job := range b.jobs() {
+			if err := deliver.Enqueue(tx, s.Config, job); err != nil {
+				return err
+			}
+		}
+		return tx.SetSetting(s.folder.cursorKey(), b.Cursor)
 	})
 }
 
@@ -156,6 +169,9 @@ func (s *Saves) advance(changes []change.Change, also func(*store.Tx) error) err
 
 // TakeEverything queues every selected file as an addition, in place of what is left of an earlier scan.
 func (s *Saves) TakeEverything(ctx context.Context) error {
+	if err := s.folder.AwaitCommit(ctx, s.Events); err != nil {
+		return err
+	}
 	return s.Store.Locked(ctx, store.WritesLock, func() error {
 		if err := s.adoptWrites(ctx); err != nil {
 			return err

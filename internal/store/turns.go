@@ -103,7 +103,8 @@ func (s *Store) Turns(f TurnFilter) ([]Turn, error) {
 		prompt_tokens, completion_tokens, total_tokens FROM turns
 		WHERE (?1 = 0 OR id = ?1)
 		AND (?2 = '' OR instr(files, 'path":' || ?2) OR instr(files, 'path":' || ?3) OR instr(edits, ?2) OR instr(edits, ?3))
-		AND substr(commit_hash, 1, length(?4)) = ?4
+		AND (substr(commit_hash, 1, length(?4)) = ?4
+			OR (route, commit_hash) IN (SELECT route, tip FROM range_commits WHERE substr(hash, 1, length(?4)) = ?4))
 		AND (?5 = '%%' OR reply LIKE ?5 ESCAPE '\' OR findings LIKE ?5 ESCAPE '\' OR problem LIKE ?5 ESCAPE '\')
 		ORDER BY id DESC LIMIT ?6`, f.ID, file, folder, strings.ToLower(f.Commit), pattern, f.Limit)
 }

@@ -43,7 +43,7 @@ func (c courier) expect(want string) {
 	c.Must(err)
 	var sent []string
 	for _, e := range entries {
-		d, err := Resolve(c.t.Context(), repo, e, filter, func(id string) (string, error) { return c.seen[id], nil })
+		d, err := repo.Resolve(c.t.Context(), e.Queued, filter, func(id string) (string, error) { return c.seen[id], nil })
 		c.Must(errors.Join(err, c.project.Remove(e)))
 		c.seen[d.PatchID] = d.Commit
 		var parts []string
@@ -168,7 +168,7 @@ func TestAHalfWrittenEntryWaitsAndThenCountsAsDamaged(t *testing.T) {
 	c.Must(os.Chtimes(file, time.Time{}, time.Now().Add(-time.Hour)))
 	entries, err := c.project.Pending()
 	c.Must(err)
-	c.Expect(fmt.Sprint(len(entries), entries[0].Kind), "1damaged")
+	c.Expect(fmt.Sprint(len(entries), entries[0].Damaged), "1 true")
 }
 
 func FuzzQueueEntry(f *testing.F) {

@@ -1,4 +1,4 @@
-package hooks
+package gitwatch
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"hypervigilant/gitwatch"
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/git"
 )
@@ -15,9 +14,28 @@ import (
 // maxMessage bounds the characters of a commit's message that the agent is given.
 const maxMessage = 4000
 
-// Delivery is what an entry comes to.
+// Kind says which git command has queued a commit.
+type Kind string
+
+// The hook script writes these words.
+const (
+	KindCommit Kind = "commit"
+	KindPick   Kind = "pick"  // a commit made by a rebase or by `git am`, which may yet be aborted
+	KindAmend  Kind = "amend" // follows the KindCommit of an amend; Base is what it replaced
+	KindMerge  Kind = "merge" // a merge or pull; Base is where the branch was
+)
+
+// Queued is a commit that a hook has reported.
+type Queued struct {
+	Kind         Kind
+	Commit, Base string
+	Branch       string // "" on a detached HEAD
+}
+
+// Delivery is what the agent is told of a queued commit.
 type Delivery struct {
 	Commit  string
+	Branch  string
 	PatchID string // to be remembered with Commit, unless it is ""
 	Header  string // "" when nothing is to be sent
 	Changes []change.Change
@@ -27,47 +45,45 @@ type Delivery struct {
 // Seen returns the latest commit that brought a patch, or "".
 type Seen func(patchID string) (commit string, err error)
 
-// Resolve decides what the agent is told of an entry. Call it for one entry after the
-// other, and not during a rebase. An error that is gitwatch.ErrMissing will never mend.
-func Resolve(ctx context.Context, repo *gitwatch.Repo, e Entry, filter gitwatch.Filter, seen Seen) (Delivery, error) {
-	if e.Kind == Damaged {
-		return Delivery{}, fmt.Errorf("a queue entry is damaged, so its commit is %w", gitwatch.ErrMissing)
-	}
-	commit, err := repo.Info(ctx, e.Commit)
+// Resolve decides what the agent is told of a queued commit. Call it for one after the other,
+// and not during a rebase. After ErrMissing there is no point in trying again.
+func (r *Repo) Resolve(ctx context.Context, e Queued, filter Filter, seen Seen) (Delivery, error) {
+	commit, err := r.Info(ctx, e.Commit)
 	if err != nil {
 		return Delivery{}, err
 	}
-	if e.Kind == Pick && e.Branch == "" { // `git rebase --apply` does not tell the hook
-		if e.Branch, err = repo.Branch(ctx); err != nil {
+	if e.Kind == KindPick && e.Branch == "" { // `git rebase --apply` does not tell the hook
+		if e.Branch, err = r.Branch(ctx); err != nil {
 			return Delivery{}, err
 		}
 	}
-	r := resolver{repo, e, commit, filter, seen}
-	d, err := r.describe(ctx)
+	res := resolver{r, e, commit, filter, seen}
+	d, err := res.describe(ctx)
 	if err != nil || d.Header == "" {
 		return d, err
 	}
-	return r.unlessSeen(ctx, d)
+	d.Branch = e.Branch
+	return res.unlessSeen(ctx, d)
 }
 
 type resolver struct {
-	repo   *gitwatch.Repo
-	entry  Entry
-	commit gitwatch.Info
-	filter gitwatch.Filter
+	repo   *Repo
+	entry  Queued
+	commit Info
+	filter Filter
 	seen   Seen
 }
 
 func (r resolver) describe(ctx context.Context) (Delivery, error) {
 	switch {
-	case r.entry.Kind == Merge && len(r.commit.Parents) > 1 && r.commit.Parents[0] == r.entry.Base && isOptedOut(r.commit.Message):
-	case r.entry.Kind == Merge:
+	case r.entry.Kind == KindMerge && len(r.commit.Parents) > 1 && r.commit.Parents[0] == r.entry.Base && isOptedOut(r.commit.Message):
+	case r.entry.Kind == KindMerge:
 		return r.summary(ctx, r.entry.Base)
 	case isOptedOut(r.commit.Message):
-	case r.entry.Kind == Amend && isAgents(r.commit.Message):
+	case r.entry.Kind == KindAmend && isAgents(r.commit.Message):
 		// The message is still the agent's, but what was added is the person's.
 		return r.patch(r.repo.Range(ctx, r.entry.Base+".."+r.commit.Hash, r.filter))
-	case r.entry.Kind == Amend, isAgents(r.commit.Message):
+	case r.entry.Kind == KindAmend, isAgents(r.commit.Message):
 	case len(r.commit.Parents) > 1:
 		return r.resolvedMerge(ctx)
 	default:
@@ -88,26 +104,32 @@ func isAgents(message string) bool {
 	return false
 }
 
-func (r resolver) place() string {
-	if r.entry.Branch == "" {
+// Place words the branch that a commit was made on.
+func Place(branch string) string {
+	if branch == "" {
 		return "a detached HEAD"
 	}
-	return "branch " + r.entry.Branch
+	return "branch " + branch
 }
 
-func (r resolver) patch(diff *gitwatch.Diff, err error) (Delivery, error) {
+// Heading is the line before a commit's message.
+func Heading(commit, branch string) string {
+	return fmt.Sprintf("Commit %s on %s:\n", commit, Place(branch))
+}
+
+func (r resolver) patch(diff *Diff, err error) (Delivery, error) {
 	if err != nil {
 		return Delivery{}, err
 	}
 	d := Delivery{Commit: r.commit.Hash, Changes: diff.Changes, Skipped: diff.Skipped}
 	if len(d.Changes) > 0 {
 		d.PatchID = diff.PatchID()
-		d.Header = fmt.Sprintf("Commit %s on %s:\n%.*s", d.Commit, r.place(), maxMessage, r.commit.Message)
+		d.Header = Heading(d.Commit, r.entry.Branch) + fmt.Sprintf("%.*s", maxMessage, r.commit.Message)
 	}
 	return d, nil
 }
 
-// resolvedMerge is a merge that the person committed: a summary, and the files that they had to settle.
+// resolvedMerge is a merge that the person committed: a summary, and the files that they had to resolve.
 func (r resolver) resolvedMerge(ctx context.Context) (Delivery, error) {
 	summary, err := r.summary(ctx, r.commit.Parents[0])
 	if err != nil {
@@ -130,7 +152,7 @@ func (r resolver) summary(ctx context.Context, base string) (Delivery, error) {
 	var subjects []string
 	for _, message := range git.Split(out) {
 		if !isAgents(message) && !isOptedOut(message) {
-			subjects = append(subjects, gitwatch.Info{Message: message}.Subject())
+			subjects = append(subjects, Info{Message: message}.Subject())
 		}
 	}
 	if len(subjects) == 0 {
@@ -152,12 +174,12 @@ func (r resolver) summary(ctx context.Context, base string) (Delivery, error) {
 		Commit:  r.commit.Hash,
 		PatchID: "merge " + strings.Join(tips, " "),
 		Header: fmt.Sprintf("A merge or pull brought %s up to %s. This is a summary, with no diff.\nCommits: %s\nFiles: %s",
-			r.place(), r.commit.Hash, gitwatch.Summarize(subjects), gitwatch.Summarize(paths)),
+			Place(r.entry.Branch), r.commit.Hash, Summarize(subjects), Summarize(paths)),
 	}, nil
 }
 
-// fork leaves out the person's own commits, when a pull has rebased them.
-func (r resolver) fork(ctx context.Context, base string) (gitwatch.Info, error) {
+// fork returns the commit to compare a pull with. It lies before the person's own commits, if the pull has rebased them.
+func (r resolver) fork(ctx context.Context, base string) (Info, error) {
 	if hash, err := git.Line(ctx, r.repo.Top, "merge-base", base, r.commit.Hash); err == nil {
 		base = hash
 	}
@@ -182,12 +204,12 @@ func (r resolver) unlessSeen(ctx context.Context, d Delivery) (Delivery, error) 
 	return Delivery{Commit: d.Commit, PatchID: d.PatchID}, nil
 }
 
-// isReapplied tells a patch that returns after a revert from a copy of the earlier commit.
+// isReapplied reports a patch that was reverted and is now made again. A rebased copy of the earlier commit is not one.
 func (r resolver) isReapplied(ctx context.Context, earlier string) (bool, error) {
-	if r.entry.Kind != Commit || earlier == r.commit.Hash {
+	if r.entry.Kind != KindCommit || earlier == r.commit.Hash {
 		return false, nil
 	}
-	if _, err := r.repo.Info(ctx, earlier); errors.Is(err, gitwatch.ErrMissing) {
+	if _, err := r.repo.Info(ctx, earlier); errors.Is(err, ErrMissing) {
 		return false, nil
 	}
 	return r.repo.IsAncestor(ctx, earlier, r.commit.Hash)
@@ -195,7 +217,7 @@ func (r resolver) isReapplied(ctx context.Context, earlier string) (bool, error)
 
 // isKept is false for the steps of a squash and for what an aborted rebase left behind.
 func (r resolver) isKept(ctx context.Context) (bool, error) {
-	if r.entry.Kind != Pick {
+	if r.entry.Kind != KindPick {
 		return true, nil
 	}
 	lost, err := git.Run(ctx, r.repo.Top, "rev-list", "--max-count=1", r.commit.Hash, "--not", "--branches", "HEAD", "--")

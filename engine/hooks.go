@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+
+	"hypervigilant/hooks"
+)
+
+// InstallHooks has each commit start program, and accepts the configuration for it. Commits that
+// have waited are then delivered. Where the hooks are not ours to change, the status says what to add.
+func (e *Engine) InstallHooks(ctx context.Context, program string) (hooks.Status, error) {
+	p := e.Project()
+	queue, err := hooks.Find(p.Root, p.Config.File)
+	if err != nil {
+		return hooks.Status{}, err
+	}
+	waited := queue.Notice() != ""
+	status, err := queue.Install(ctx, p.Config, program)
+	if err != nil {
+		return status, err
+	}
+	if err := p.Accept(ctx); err != nil {
+		return status, err
+	}
+	if entries, err := queue.Pending(); err != nil || len(entries) == 0 && !waited {
+		return status, err
+	}
+	if err := queue.SetNotice(""); err != nil {
+		return status, err
+	}
+	return status, queue.StartWorker(program)
+}
+
+// Uninstalled is what UninstallHooks did.
+type Uninstalled struct {
+	WasInstalled bool
+	Others       int // projects of the repository that still need the hooks
+	Dropped      int // queued commits that will not be reviewed
+}
+
+// UninstallHooks takes no Engine, so that a broken configuration is no obstacle.
+func UninstallHooks(ctx context.Context, queue *hooks.Project) (u Uninstalled, err error) {
+	entries, err := queue.Pending()
+	if err != nil {
+		return u, err
+	}
+	u = Uninstalled{WasInstalled: queue.Installed(), Dropped: hooks.Count(entries)}
+	u.Others, err = queue.Uninstall(ctx)
+	return u, err
+}

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+
+	"hypervigilant/internal/change"
+)
+
+// maxRangeCommits is how many commits are remembered as parts of a range.
+const maxRangeCommits = 10_000
+
+// RangeCommit is one commit of a job, with what the agent is told of it.
+type RangeCommit struct{ Hash, Note string }
+
+// UnattemptedCommits lists a branch's commit jobs that nobody has begun to send, oldest first, without their changes.
+func (tx *Tx) UnattemptedCommits(branch string) ([]Job, error) {
+	jobs, err := collect(tx, scanJob, selectJobs)
+	return slices.DeleteFunc(jobs, func(job Job) bool {
+		return job.Trigger != Commit || job.Branch != branch || job.MessageID != "" || job.Refusals > 0 || job.slot != 0
+	}), err
+}
+
+// CommitsOf lists the commits of a range, oldest first, or the one commit of any other job.
+func (tx *Tx) CommitsOf(job Job) (commits []RangeCommit, err error) {
+	if job.Backlog {
+		commits, err = collect(tx, func(rows *sql.Rows) (c RangeCommit, err error) {
+			err = rows.Scan(&c.Hash, &c.Note)
+			return c, err
+		}, "SELECT hash, note FROM range_commits WHERE route = ? AND tip = ? ORDER BY rowid", job.Route, job.Commit)
+	}
+	if len(commits) == 0 {
+		commits = []RangeCommit{{job.Commit, job.Note}}
+	}
+	return commits, err
+}
+
+// Withdraw takes a job out of the outbox, and returns its changes.
+func (tx *Tx) Withdraw(job Job) ([]change.Change, error) {
+	changes, err := collect(tx, scanChange, selectChanges+"WHERE job = ? ORDER BY path", job.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := tx.run("DELETE FROM range_commits WHERE route = ? AND tip = ?", job.Route, job.Commit); err != nil {
+		return nil, err
+	}
+	return changes, tx.Acknowledge(job.ID)
+}
+
+// EnqueueRange adds a job that stands for several commits.
+func (tx *Tx) EnqueueRange(job Job, commits []RangeCommit) error {
+	for _, c := range commits {
+		if err := tx.run("INSERT INTO range_commits VALUES (?, ?, ?, ?)", job.Route, job.Commit, c.Hash, c.Note); err != nil {
+			return err
+		}
+	}
+	if err := tx.run("DELETE FROM range_commits WHERE rowid <= last_insert_rowid() - ?", maxRangeCommits); err != nil {
+		return err
+	}
+	return tx.Enqueue(job)
+}
