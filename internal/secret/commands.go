@@ -1,13 +1,16 @@
 package secret
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // commands are the programs and statements that take a password without calling it one. Each name holds one of stems.
 var commands = []struct {
 	name  string
 	flags []string
 }{
-	{"identified ", []string{" by ", " by password ", " as "}},
+	{"identified ", []string{" by ", " by password "}},
 	{"curl ", []string{" -u ", " --user ", " --proxy-user "}},
 	{"mysql", []string{" -p"}},
 	{"mariadb", []string{" -p"}},
@@ -19,7 +22,7 @@ var commands = []struct {
 }
 
 // logins are the calls that take a user's name and then a password.
-var logins = []string{"login(", "auth(", "auth=(", "credential(", "credentials("}
+var logins = []string{"login(", "auth(", "auth=(", "credential(", "credentials(", "getconnection("}
 
 // mysqlAddress follows the password in user:password@tcp(host).
 const mysqlAddress = "@tcp("
@@ -47,10 +50,8 @@ func (s *valueScanner) readCommand(at int) {
 	case hasAnyPrefix(rest, "echo "):
 		s.readPiped(k, rest[len("echo "):])
 	case hasAnyPrefix(rest, logins...):
-		arguments := rest[strings.IndexByte(rest, '(')+1:]
-		if first, _, found := strings.Cut(ahead(arguments), ","); found && quoteLength(first) > 0 {
-			s.readQuoted(k.atMost(weak), skipBlanks(arguments[len(first)+1:]))
-		}
+		last := afterFirstString(rest)
+		s.readQuoted(k.atMost(weak), cmp.Or(afterFirstString(last), last))
 	}
 	for _, command := range commands {
 		if hasAnyPrefix(rest, command.name) {

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -20,7 +19,12 @@ func (s *valueScanner) readValue(k key, rest string, glued bool) {
 		s.readList(k, rest[1:])
 	case quoteLength(rest) > 0:
 		s.readQuoted(k, rest)
-	case s.readWrapped(k, rest):
+		if names := skipBlanks(k.before); strings.HasSuffix(names, ", ") && run(names, "_, ") == len(names) { // user, password = "a", "b"
+			s.readQuoted(k, afterFirstString(rest))
+		}
+	case glued && !k.quoted && hasAnyPrefix(rest, `{"`, "{'") && strings.HasSuffix(s.line[:len(s.line)-len(rest)], "="): // JSX
+		s.readQuoted(k, rest[1:])
+	case s.readWrapped(k, rest), s.readFallback(k, rest):
 	case s.syntax != source:
 		s.readBare(k, rest, glued)
 	case k.openQuote() != 0 && !k.quoted, k.inComment(), glued && k.before == "" && isCapitals(k.name):
@@ -28,6 +32,8 @@ func (s *valueScanner) readValue(k key, rest string, glued bool) {
 			k = k.atMost(weak)
 		}
 		s.readBare(k, rest, glued)
+	case k.rank >= strong && k.startsLine() && strings.HasSuffix(s.line[:len(s.line)-len(rest)], ": ") && !isTypeName(rest) &&
+		wordEnd(ahead(rest)) >= min(len(rest), lookAhead/2) && s.readWord(k.atMost(weak), rest): // YAML in a string of several lines
 	case k.rank == password:
 		s.take(rest, func(text string) int { return run(text, "") }, func(value string) bool { return isNumber(value) && isLiteral(value) })
 	}
@@ -36,11 +42,35 @@ func (s *valueScanner) readValue(k key, rest string, glued bool) {
 // readWrapped reads a literal that is only converted, as in []byte("x") and SecretStr("x").
 func (s *valueScanner) readWrapped(k key, rest string) bool {
 	n := prefixLength(rest, "[]byte(", "Buffer.from(", "String::from(", "SecretStr(", "Some(", "new String(", "aws.String(",
-		"ConvertTo-SecureString ", "PASSWORD(")
+		"ConvertTo-SecureString ", "PASSWORD(", "crypt(", "md5(", "ptr(", "ptr.To(", "pulumi.String(")
 	if n > 0 {
 		s.readQuoted(k, rest[n:])
 	}
 	return n > 0
+}
+
+// readFallback reads the default in getenv("NAME", "x") and in env.NAME || "x".
+func (s *valueScanner) readFallback(k key, rest string) bool {
+	near := ahead(rest)
+	end := upTo(near, `", `, "', ", " || ", " ?? ", " or ")
+	if s.syntax != source || end == len(near) || strings.ContainsAny(near[:end], " ,;") || !containsAnyOf(near[:end], "env", "Env", "ENV") {
+		return false
+	}
+	return s.readQuoted(k, skipBlanks(rest[end+3:]))
+}
+
+// afterFirstString returns what follows the first string in text and a comma, or "".
+func afterFirstString(text string) string {
+	near := ahead(text)
+	end := upTo(near, `",`, "',")
+	if end == len(near) || strings.Contains(near[:end], ")") {
+		return ""
+	}
+	return skipBlanks(text[end+2:])
+}
+
+func isTypeName(word string) bool {
+	return len(word) < maxKey && isUpper(word[0]) && run(word, "_") == len(word) && turns(word) < len(word)/2
 }
 
 // quoteLength measures the quote that text starts with, and its prefix as in r"x" or @"x".
@@ -119,109 +149,4 @@ func (s *valueScanner) readList(k key, rest string) {
 		}
 		rest = skipBlanks(rest[1:])
 	}
-}
-
-// readBare reads a value without quotes.
-func (s *valueScanner) readBare(k key, rest string, glued bool) {
-	k, rest = afterScheme(k, rest)
-	near := ahead(rest)
-	switch {
-	case strings.EqualFold(k.name, "cookie") && strings.Contains(near, "="):
-		s.take(rest, func(text string) int { return upTo(text, `"`, "'", "`") }, func(value string) bool {
-			return looksRandom(value) && isLiteral(value) && !strings.Contains(value, "(")
-		})
-	case glued && strings.HasSuffix(strings.TrimRight(k.before, " "), ";") && k.rank == password && strings.Contains(k.before, "="):
-		// A connection string's values may hold spaces.
-		end := func(text string) int { return upTo(text, ";", `"`, "'", "`") }
-		if !s.take(rest, end, func(value string) bool { return k.rank.admits(value) && !isExpression(value, s.syntax) }) {
-			s.readWord(k, rest)
-		}
-	case s.syntax == settings && k.startsLine() && k.openQuote() == 0 && !k.isFlag():
-		isTag := hasAnyPrefix(near, "!") && strings.Contains(near[:lineEnd(near)], " ") // !Ref Name
-		if !isTag && !s.take(rest, lineEnd, func(value string) bool { return k.rank.admits(value) && !isExpression(value, settings) }) {
-			s.readWord(k.atMost(weak), rest)
-		}
-	case glued:
-		s.readWord(k, rest)
-	default:
-		s.readLoose(k, rest)
-	}
-}
-
-// readLoose reads what follows "key: " where that may also be a sentence or a piece of code.
-func (s *valueScanner) readLoose(k key, rest string) {
-	if s.syntax == prose {
-		rest = rest[prefixLength(rest, "**", "=="):]
-	}
-	near := ahead(rest)
-	word := near[:wordEnd(near)]
-	after := strings.TrimLeft(near[len(word):], "*=.")
-	endsLine := after == "" || hasAnyPrefix(skipBlanks(after), "#", "(", "|", "`", `"`, "'", `\n`) || s.syntax == settings
-	if k.rank == password && k.startsLine() && !endsLine && after[0] == ' ' && run(near, " ") == len(near) && len(strings.Fields(near)) <= 6 &&
-		!isUpper(near[0]) && s.take(rest, lineEnd, k.rank.admits) {
-		return
-	}
-	names := run(word, "_") == len(word) && slices.ContainsFunc(appendWords(nil, word), isCredentialWord)
-	if (!endsLine || names || !k.startsLine() && states.has(word)) && !isNumber(word) {
-		k = k.atMost(weak)
-	}
-	s.readWord(k, rest)
-}
-
-func (s *valueScanner) readWord(k key, rest string) bool {
-	end := wordEnd
-	if quote := k.openQuote(); quote != 0 && !k.quoted {
-		end = func(text string) int {
-			n := wordEnd(text)
-			return wordEnd(text[:upTo(text[:n], string(quote), `\n`, `\r`, `\"`)])
-		}
-	}
-	return s.take(rest, end, func(word string) bool { return k.rank.admits(word) && !isExpression(word, s.syntax) })
-}
-
-// upTo measures text up to the first of marks.
-func upTo(text string, marks ...string) int {
-	for i := range len(text) {
-		if !isAlphanumeric(text[i]) && hasAnyPrefix(text[i:], marks...) {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// lineEnd measures a line up to its comment.
-func lineEnd(text string) int {
-	return len(strings.TrimRight(text[:upTo(text, " #", "\t#", " ;", ` \`)], " \t"))
-}
-
-// wordEnd measures a word up to a space, a closing tag or the next pair of a list, without the punctuation after it.
-func wordEnd(text string) int {
-	n := 0
-	for n < len(text) && text[n] > ' ' && !startsPair(text[n:]) && !strings.HasPrefix(text[n:], "</") {
-		n++
-	}
-	for ; n > 0; n-- {
-		last := text[n-1]
-		closes := strings.IndexByte(")]}>", last)
-		if strings.IndexByte(".,;:\"'`*\\", last) < 0 && (closes < 0 || strings.IndexByte(ahead(text[:n]), "([{<"[closes]) >= 0) {
-			break
-		}
-	}
-	if strings.HasPrefix(text[n:], "...") {
-		return n + len("...")
-	}
-	return n
-}
-
-// startsPair reports whether text is like "&user=x", ";User Id=x" or `","user":`.
-func startsPair(text string) bool {
-	switch text[0] {
-	case '&', ';', ',':
-		name := strings.TrimPrefix(text[1:min(len(text), maxKey)], "amp;")
-		n := run(name, "_-. ")
-		return n > 0 && strings.HasPrefix(name[n:], "=")
-	case '"':
-		return hasAnyPrefix(text[1:], `,"`, "}", ">", "/>")
-	}
-	return false
 }

@@ -26,7 +26,7 @@ const (
 	// Before "key", these make something that is no secret.
 	openKeyKinds wordList = "cache foreign gpg host idempotency object partition primary project pub public publishable sort ssh"
 	// Before "pass" too.
-	passesOfOtherKinds wordList = "ask band by com encom first get high low multi over render second single sur tres under"
+	passesOfOtherKinds wordList = "ask band by com encom first get high low mini multi over render second single sur to tres under"
 	// After a credential's word, these leave the meaning as it is, and these make a fact about the credential.
 	sameThing wordList = "b base data dev development hash hex live local new old plain prod production staging str string test text value"
 	factAbout wordList = "algorithm arn at class command count dir endpoint env error expiry field file format header hint id ids label " +
@@ -75,7 +75,7 @@ func rankOfWord(word, previous string) rank {
 		}
 		return ordinary
 	}
-	if hasAnySuffix(word, "password", "passwd", "passphrase", "passcode", "pwd", "pswd", "passwort", "kennwort", "wachtwoord") {
+	if word == "passe" && previous == "de" || hasAnySuffix(word, "password", "passwd", "passphrase", "passcode", "pwd", "pswd", "passwort", "kennwort", "wachtwoord") {
 		return password
 	}
 	if kind, ok := strings.CutSuffix(word, "pass"); ok && !passesOfOtherKinds.has(cmp.Or(kind, previous)) {
@@ -97,11 +97,17 @@ func rankOfWord(word, previous string) rank {
 	return ordinary
 }
 
+// phrases are the keys of a password that are no plain names.
+var phrases = []string{"recovery code", "backup code", "access code", "contraseña", "senha", "hasło", "пароль", "密码", "密碼", "パスワード", "비밀번호"}
+
+// maxStem is the length of the longest stem, or more.
+const maxStem = 16
+
 // stems are the texts at which a closer look starts. Each key above holds one, and so does each of commands.
-var stems = []string{
+var stems = append([]string{
 	"pass", "pwd", "pswd", "psk", "pw", "pin", "secret", "token", "key", "auth", "cred", "cookie", "sig=", "signature=",
-	"kennwort", "wachtwoord", "identified ", "curl ", "mysql", "mariadb", "redis-cli", "login", "mongo", "sqlcmd", "sshpass ", "echo ", "@tcp(",
-}
+	"kennwort", "wachtwoord", "identified ", "curl ", "mysql", "mariadb", "redis-cli", "login", "mongo", "sqlcmd", "sshpass ", "echo ", "@tcp(", "getconnection(",
+}, phrases...)
 
 // A stemIndex lists the stems by their first three bytes. Five bits of each tell letters apart, in either case.
 type stemIndex [1 << 15]uint8 // 1 + the stem's place in stems, or 0

@@ -32,7 +32,8 @@ func (s *valueScanner) readLines(k key, rest string) bool {
 			return len(inside), closed
 		})
 	default:
-		if s.syntax == settings && strings.HasSuffix(rest, `\`) && !strings.HasSuffix(rest, ` \`) { // in a .properties file
+		continued := strings.HasSuffix(rest, `\`) && !strings.HasSuffix(rest, ` \`) // in a .properties file
+		if s.syntax == settings && (continued || len(quote) == 1 && !strings.Contains(rest[quoteLength(near):], quote)) {
 			s.followIndented(k)
 		}
 		return false
@@ -78,8 +79,9 @@ func (s *valueScanner) followUntil(k key, inside func(line string) (length int, 
 
 // followValue reads below a key that ends its line: a value alone, a list of values, or a field named "value".
 func (s *valueScanner) followValue(k key) {
-	depth, left := indentOf(s.line), 3
+	depth, left := indentOf(s.line), 4
 	opensObject := strings.HasSuffix(s.line, "{")
+	isPlural := s.syntax == settings && hasAnySuffix(strings.ToLower(k.name), "passwords", "secrets", "keys", "tokens")
 	k.quoted = true
 	s.follow = func(line string) bool {
 		rest := skipBlanks(line)
@@ -88,6 +90,13 @@ func (s *valueScanner) followValue(k key) {
 		}
 		if indentOf(line) > depth && hasAnyPrefix(strings.TrimLeft(rest, `"'`), "value") && s.readValueField(k, rest) || opensObject {
 			return false
+		}
+		if name, value, found := strings.Cut(rest, ": "); found && isPlural && indentOf(line) > depth { // passwords: {admin: x}
+			if !factAbout.hasAny(appendWords(nil, ahead(name))) && !s.readQuoted(k.atMost(weak), skipBlanks(value)) {
+				s.readWord(k.atMost(weak), skipBlanks(value))
+			}
+			left = 2
+			return true
 		}
 		item := prefixLength(rest, "- ", "* ")
 		rest = rest[item:]

@@ -13,13 +13,8 @@ func (s *valueScanner) readKey(k key, rest string) {
 	next := skipBlanks(rest)
 	switch {
 	case s.readAssignment(k, rest):
-	case hasAnyPrefix(rest, "("): // setPassword("x"), but not askPassword("Again")
-		if !hasAnyPrefix(k.name[strings.LastIndexByte(k.name, '.')+1:], "set", "with", "password") {
-			k = k.atMost(weak)
-		}
-		if !s.readQuoted(k, skipBlanks(rest[1:])) {
-			s.readRemark(k, rest)
-		}
+	case hasAnyPrefix(rest, "(", `{"`):
+		s.readCall(k, rest)
 	case hasAnyPrefix(next, ",") && k.quoted: // define("DB_PASSWORD", "x"), but not a list of names
 		if k.isFlag() {
 			s.readQuoted(k, skipBlanks(next[1:]))
@@ -32,7 +27,7 @@ func (s *valueScanner) readKey(k key, rest string) {
 	case hasAnyPrefix(next, "|") && strings.Contains(k.before, "|") && s.syntax != source:
 		s.readCell(k, next)
 	case next == "":
-		if s.syntax == prose && k.rank >= strong && hasAnyPrefix(s.line, "#") {
+		if k.isFlag() || s.syntax == prose && k.rank >= strong && (hasAnyPrefix(s.line, "#") || k.startsLine()) {
 			s.followValue(k.atMost(weak))
 		}
 	case len(next) < len(rest):
@@ -40,10 +35,22 @@ func (s *valueScanner) readKey(k key, rest string) {
 	}
 }
 
+// readCall reads setPassword("x"), but not askPassword("Again") or password.encode("latin1").
+func (s *valueScanner) readCall(k key, rest string) {
+	if method := k.name[strings.LastIndexByte(k.name, '.')+1:]; !hasAnyPrefix(method, "set", "with", "password") {
+		k = k.atMost(min(weak, rankOfKey(method, "")))
+	}
+	if !s.readQuoted(k, skipBlanks(rest[1:])) {
+		s.readRemark(k, rest)
+	}
+}
+
 // afterKey skips what closes a key: quotes, brackets and emphasis.
 func afterKey(rest string) (_ string, quoted bool) {
 	n := prefixLength(rest, `"`, `'`, "`", `\"`, "&quot;")
-	rest = rest[n:]
+	if rest = rest[n:]; hasAnyPrefix(rest, "*:") {
+		return rest[1:], n > 0
+	}
 	return rest[prefixLength(rest, "**", "__", "]", "[]", "</b>", "</strong>"):], n > 0
 }
 
@@ -94,7 +101,10 @@ func (s *valueScanner) readAssignment(k key, rest string) bool {
 		return true
 	}
 	value := next[n:]
-	value = value[prefixLength(value, "** ", "__ ", "* ", "</b>", "</strong>"):]
+	if hasAnyPrefix(value, "** ", "__ ", "* ") || value == "**" {
+		value = strings.TrimLeft(value, "*_")
+	}
+	value = value[prefixLength(value, "</b>", "</strong>"):]
 	glued := len(next) == len(rest) && len(skipBlanks(value)) == len(value) && n == len(next)-len(value)
 	s.readValue(k, skipBlanks(value), glued)
 	return true
@@ -106,7 +116,7 @@ func typeLength(text string) int {
 	if n < 2 || n > 40 || !hasAnyPrefix(text[n:], "= ") || text[n-1] != ' ' {
 		return 0
 	}
-	if words := strings.Fields(text[:n]); text[0] == '{' || !strings.ContainsAny(text[:n], ";{}") && (text[0] == ':' || len(words) == 1) {
+	if words := strings.Fields(text[:n]); text[0] == '{' || !strings.ContainsAny(text[:n], ";{}") && (text[0] == ':' || len(words) == 1 || words[0] == "As") {
 		return n + 1
 	}
 	return 0
@@ -128,68 +138,13 @@ func (s *valueScanner) readAfterSpace(k key, rest string) {
 		}
 	case k.rank == password && quoteLength(rest) > 0 && (s.syntax != prose || isCapitals(k.name) || rest[0] != '`'):
 		s.readQuoted(k, rest)
-	case k.rank >= strong && quoteLength(rest) > 0 && s.syntax != source:
+	case k.rank >= weak && quoteLength(rest) > 0 && s.syntax != source:
 		s.readQuoted(k.atMost(weak), rest)
+	case k.name == "PASSWORD" && strings.HasPrefix(rest, "FOR ") && strings.Contains(ahead(rest), "="): // SET PASSWORD FOR user = 'x'
+		s.readValue(k, skipBlanks(rest[strings.IndexByte(rest, '=')+1:]), false)
+	case k.rank == strong && isLast && s.syntax == script && !k.inComment(): // git config github.token x
+		s.readWord(k.atMost(weak), rest)
 	case s.syntax != source || k.inComment():
 		s.readSentence(k, rest)
 	}
-}
-
-// readRemark reads past the brackets in "Password (admin): x".
-func (s *valueScanner) readRemark(k key, rest string) {
-	if end := strings.Index(ahead(rest), "):"); end > 0 && s.syntax == prose {
-		s.readAssignment(k, rest[end+1:])
-	}
-}
-
-// readSentence reads "password x", "password is x", "password - x" and "password for the router: x".
-func (s *valueScanner) readSentence(k key, rest string) {
-	const maxWords = 6
-	if k.rank < weak {
-		return
-	}
-	if rest[0] == '(' {
-		s.readRemark(k, rest)
-		return
-	}
-	name := strings.ToLower(k.name)
-	isPIN := name == "pin"
-	if name == "pass" || isPIN && !isCapitals(k.name) || k.rank == weak && name != "token" {
-		return // these are verbs and nouns of other meanings too
-	}
-	if k.rank == password && s.readWord(k.atMost(weak), rest) {
-		return
-	}
-	mayGoOn := hasAnyPrefix(rest, "for ", "of ", "to ", "on ", "at ", "in ")
-	for i := 0; i < maxWords && rest != ""; i++ {
-		n := prefixLength(rest, "is now ", "is still ", "is set to ", "changed to ", "is: ", "is ", "was ", "ist ", "- ", "– ", "— ", "-> ", "→ ")
-		if n > 0 {
-			s.readSaid(k, skipBlanks(rest[n:]))
-			return
-		}
-		word, _, _ := strings.Cut(ahead(rest), " ")
-		if rest = skipBlanks(rest[len(word):]); !mayGoOn || hasAnySuffix(word, ".", ",", ";") {
-			return
-		}
-		if hasAnySuffix(word, ":", ":**") || word == "to" {
-			if s.readSaid(k.atMost(weak), rest) || word != "to" {
-				return
-			}
-		}
-	}
-}
-
-// readSaid reads the value in a sentence. A plain word counts only if it ends the sentence and is no description.
-func (s *valueScanner) readSaid(k key, rest string) bool {
-	if quoteLength(rest) > 0 {
-		return s.readQuoted(k, rest)
-	}
-	rest = strings.TrimLeft(rest, "*")
-	n := wordEnd(ahead(rest))
-	endsSentence := n == len(rest) || strings.IndexByte(".,;*)", rest[n]) >= 0
-	isPlainPassword := k.rank == password && endsSentence && !describes(rest[:n]) && s.syntax != source
-	if !isPlainPassword && (k.rank < strong || !isNumber(rest[:n])) {
-		k = k.atMost(weak)
-	}
-	return s.readWord(k, rest)
 }

@@ -57,10 +57,12 @@ func isCredentialWord(word string) bool { return rankOfWord(word, "") != ordinar
 
 // looksRandom reports whether a word is neither a plain one nor a name made of plain ones.
 func looksRandom(word string) bool {
-	if len(word) < 6 || len(appendWords(make([]string, 0, 8), word)) == 0 {
+	parts := len(appendWords(make([]string, 0, 8), word))
+	if len(word) < 6 || parts == 0 {
 		return false
 	}
-	return hasDigit(word) || strings.ContainsAny(word, "!@#$%^&+") || len(word) >= 16 && turns(word) > len(word)*2/5
+	return hasDigit(word) || strings.ContainsAny(word, "!@#$%^&+") || strings.Count(word, "-") >= 2 ||
+		len(word) >= 16 && (parts == 1 && run(word, "") == len(word) || turns(word) > len(word)*2/5)
 }
 
 // turns counts the changes between capitals, small letters and digits.
@@ -75,14 +77,14 @@ func turns(word string) (n int) {
 }
 
 func isLiteral(value string) bool {
-	return len(value) >= minValue && !isReference(value) && !isPlaceholder(value)
+	return len(value) >= minValue && value[0] != ',' && !isReference(value) && !isPlaceholder(value)
 }
 
 // isReference knows variables, templates, format strings, paths and addresses.
 func isReference(value string) bool {
 	first, inner, last := value[0], value[1:len(value)-1], value[len(value)-1]
 	switch {
-	case containsAnyOf(value, "${", "$(", "{{", "#{", "%{", "%(", "<%", "<?", `\(`, "://", Placeholder):
+	case containsAnyOf(value, "${", "$(", "{{", "#{", "%{", "%(", "<%", "<?", `\(`, "://", "&lt;", Placeholder):
 		return true
 	case first == '$': // $ecret99 is a password, and $DB_PASS2 is not
 		name := value[1:]
@@ -102,7 +104,7 @@ func isReference(value string) bool {
 
 func isPlaceholder(value string) bool {
 	lower := strings.ToLower(value)
-	if keywords.has(lower) || containsAnyOf(lower, "...", "…", "xxxx", "***", "•••") || strings.Trim(value, value[:1]+"-") == "" {
+	if isColourOrVersion(lower) || keywords.has(strings.TrimSuffix(lower, ":")) || lower == "password:" || containsAnyOf(lower, "...", "…", "xxxx", "***", "•••") || strings.Trim(value, value[:1]+"-") == "" {
 		return true
 	}
 	words := appendWords(make([]string, 0, 8), value)
@@ -116,6 +118,11 @@ func isPlaceholder(value string) bool {
 	return isVariable || markers.hasAny(words) || !slices.ContainsFunc(words, func(word string) bool {
 		return !isCredentialWord(word) && !namingWords.has(word) && !tokenKinds.has(word) && !keyKinds.has(word)
 	})
+}
+
+func isColourOrVersion(value string) bool {
+	return value[0] == '#' && len(value) == 7 && strings.Trim(value[1:], "0123456789abcdef") == "" ||
+		strings.Count(value, ".") == 2 && strings.Trim(value, "^~.0123456789") == ""
 }
 
 // isExpression reports whether a word without quotes is code: a call, an index, or the name of a field or a credential.

@@ -44,6 +44,9 @@ func (s *valueScanner) readNamed(k key, rest string) bool {
 	if !isField && !isBlock || hasAnyPrefix(skipBlanks(rest), ":", "=") {
 		return false
 	}
+	if s.syntax != prose && s.readEarlierValue(k, rest) {
+		return true
+	}
 	if hasAnyPrefix(rest, ">") && s.readContent(k, rest[1:]) || s.readValueField(k, rest) || strings.ContainsAny(ahead(rest), "}") ||
 		strings.Contains(ahead(rest), "/>") || len(rest) > lookAhead {
 		return true
@@ -55,6 +58,26 @@ func (s *valueScanner) readNamed(k key, rest string) bool {
 		left--
 		return !startsNext && indentOf(line) >= depth && !s.readValueField(k, rest) && left > 0
 	}
+	return true
+}
+
+// readEarlierValue reads a pair whose value stands before its name: on the same line, or on the one above.
+func (s *valueScanner) readEarlierValue(k key, rest string) bool {
+	if open := strings.LastIndexAny(k.before, "{<"); open >= 0 {
+		pair := k.before[open:]
+		return strings.Contains(pair, "value") && s.readValueField(k, s.line[strings.LastIndex(s.line[:len(s.line)-len(rest)], pair):])
+	}
+	if s.lineAt == 0 || len(s.line) > lookAhead || hasAnyPrefix(skipBlanks(s.line), "-") || strings.HasSuffix(s.line, ",") {
+		return false
+	}
+	above := *s
+	above.lineAt = strings.LastIndexByte(s.text[:s.lineAt-1], '\n') + 1
+	above.line = strings.TrimRight(s.text[above.lineAt:s.lineAt], " \t\r\n")
+	if !hasAnyPrefix(skipBlanks(above.line), "- value:", `"value":`) {
+		return false
+	}
+	above.readValueField(k, above.line)
+	s.found = above.found
 	return true
 }
 

@@ -77,6 +77,9 @@ func urlPassword(rest string) (int, int) {
 		authority = authority[:end]
 	}
 	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
+	if colon < 0 && at > 0 && faint.admits(authority[:at]) { // a token in the place of the user
+		return 0, at
+	}
 	if colon < 0 || at < colon {
 		return 0, 0
 	}

@@ -119,7 +119,7 @@ func TestSecretNames(t *testing.T) {
 
 func TestStreamAgreesWithMaskHoweverItIsCut(t *testing.T) {
 	parts := append([]string{" ", " ", "\n", "\r\n", "word", "語", `"`, "Bearer ", body(64), keyBegin, keyEnd, "x://a:pä" + body(9) + "@h",
-		"secret_access_key = ", "password", ": ", " is ", "|", "  ", "plum77", "name: ", "value: ", "mysql ", "-p"}, tokens...)
+		"secret_access_key = ", "password", ": ", " is ", "|", "  ", "plum77", "name: ", "value: ", "mysql ", "-p", "密码", "recovery code"}, tokens...)
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 12).Draw(t, "parts"), "")
 		want := filter().Mask("", text)

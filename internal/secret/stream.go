@@ -74,7 +74,7 @@ func (s *Stream) mayStartSecret(line string) bool {
 	if s.filter.credential != "" && strings.Contains(words, credential) || len(findTokens(words)) > 0 {
 		return true
 	}
-	for at := nextStem(line, s.sent); at < len(line); at = nextStem(line, at+1) {
+	for at := nextStem(line, max(0, s.sent-maxStem)); at < len(line); at = nextStem(line, at+1) {
 		if k, _ := keyAround(line, at); k.rank != ordinary || isCommand(line[at:]) {
 			return true
 		}

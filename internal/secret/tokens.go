@@ -44,6 +44,7 @@ func knownShapes() []shape {
 	add(wordStart, awsKeyID, "AKIA", "ASIA")
 	add(wordStart, webToken, "eyJ")
 	add(label, atLeast(30, "/"), "hooks.slack.com/services/")
+	add(label, atLeast(60, "/-_"), "discord.com/api/webhooks/")
 	add(label, atLeast(40, "+/="), "AccountKey=")
 	add(label, atLeast(20, "-_+/="), "_authToken=")
 	add(label, withDigit(atLeast(24, "-_+/=.")), "Bearer ", "bearer ")

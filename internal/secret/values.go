@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
 
 // maxKey bounds how far a key reaches on either side of its stem.
 const maxKey = 64
@@ -13,6 +17,7 @@ const maxKey = 64
 type valueScanner struct {
 	syntax syntax
 	found  []Span
+	text   string
 	line   string // without its ending
 	lineAt int
 
@@ -29,7 +34,7 @@ type key struct {
 }
 
 func (s *valueScanner) find(text string) []Span {
-	s.found = nil
+	s.text, s.found = text, nil
 	stem := nextStem(text, 0)
 	for at := 0; at < len(text); {
 		if s.follow == nil {
@@ -66,6 +71,9 @@ func (s *valueScanner) readStem(at int) int {
 // keyAround returns the name that holds the stem at an offset, and where it ends.
 func keyAround(line string, at int) (k key, end int) {
 	const joiners = "_-."
+	if n := prefixLength(line[at:], phrases...); n > 0 {
+		return key{name: line[at : at+n], rank: password, before: line[max(0, at-lookAhead):at]}, at + n
+	}
 	start := at
 	for start > 0 && at-start < maxKey && run(line[start-1:start], joiners) == 1 {
 		start--
@@ -147,12 +155,12 @@ func EscapeKeys(line string) string {
 	if s := new(valueScanner); len(s.find(line)) == 0 && s.follow == nil {
 		return line
 	}
-	const hex = "0123456789abcdef"
 	var out strings.Builder
 	for at := nextStem(line, 0); at < len(line); at = nextStem(line, 0) {
-		c := line[at+1] // the first letter may end an escape, as in \token
-		out.WriteString(line[:at+1] + `\u00` + string([]byte{hex[c>>4], hex[c&15]}))
-		line = line[at+2:]
+		_, first := utf8.DecodeRuneInString(line[at:]) // it may end an escape, as in \token
+		second, size := utf8.DecodeRuneInString(line[at+first:])
+		fmt.Fprintf(&out, `%s\u%04x`, line[:at+first], second)
+		line = line[at+first+size:]
 	}
 	return out.String() + line
 }
