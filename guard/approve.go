@@ -42,6 +42,16 @@ func (t *Turn) approve(ctx context.Context, call tool.Call) error {
 	if given.args, err = parseArguments(offered.Spec, call.Input); err != nil {
 		return err
 	}
+	// Diff opens no file, and a write that cannot be made is not worth a question.
+	if offered.plan != nil {
+		_, err = t.mayWrite(ctx)
+	}
+	if err == nil && call.Name != "Diff" {
+		err = t.askToOpen(ctx, given.args)
+	}
+	if err != nil {
+		return err
+	}
 	if offered.plan != nil {
 		given.plan, given.asked, err = t.approveWrite(ctx, offered.plan, given.args)
 	} else {

@@ -1,8 +1,8 @@
 // Package guard is the agent's only way to a project's files.
 //
 // A Guard starts a Turn for each message, and the Turn serves its tools. Reads
-// go through a view, which follows no link and withholds git metadata, state,
-// secrets and ignored files. A write is planned, approved, planned again,
+// go through a view, which follows no link and shows only what the selection
+// package finds open. A write is planned, approved, planned again,
 // journalled, and then swapped into place in a way that yields to a person's
 // save. Undo reverts a turn from the journal.
 package guard
@@ -42,14 +42,15 @@ type Options struct {
 type Guard struct {
 	opts       Options
 	writer     writer
-	stateDir   string // folded and relative; "" when it lies outside the root
+	access     *selection.Access
 	noTerminal sync.Once
+	toldOfOpen sync.Once
 }
 
 // New changes no file and runs no process.
 func New(opts Options) *Guard {
 	g := &Guard{opts: opts, writer: writer{opts.Store, opts.Events}}
-	g.stateDir = g.foldedBelow(opts.StateDir)
+	g.access = opts.Selection.Access(opts.Store)
 	return g
 }
 

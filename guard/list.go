@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/glob"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/tool"
 )
 
@@ -17,8 +17,9 @@ import (
 type walk struct {
 	ctx     context.Context
 	guard   *Guard
-	ignored func(path string, isDir bool) bool
-	renamed []string // secrets
+	view    *view
+	rules   *selection.Checker
+	marks   map[string]selection.Marks // of the folders listed on disk so far
 	start   *place
 	entries []fs.DirEntry // of start.dir, or only the file that start names
 }
@@ -29,15 +30,16 @@ func (v *view) walk(ctx context.Context, given string) (*walk, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &walk{ctx: ctx, guard: v.guard, renamed: v.renamedSecrets(), start: at, entries: []fs.DirEntry{at.entry}}
+	w := &walk{ctx: ctx, guard: v.guard, view: v, marks: map[string]selection.Marks{}, start: at, entries: []fs.DirEntry{at.entry}}
 	if at.missing > 0 {
 		err = errMissing
 	} else if at.entry == nil {
 		w.entries, err = at.dir.entries()
 	}
-	if err == nil {
-		w.ignored, err = v.guard.opts.Selection.IgnoredNow(ctx)
-	}
+	w.rules = v.guard.access.Checker(ctx, func(dir string) (selection.Marks, bool) {
+		marks, ok := w.marks[dir]
+		return marks, ok
+	})
 	if err != nil {
 		at.dir.close()
 		return nil, about(at.path, err)
@@ -54,8 +56,13 @@ func (w *walk) top() string {
 }
 
 func (w *walk) shows(name string, entry fs.DirEntry) bool {
-	return (entry.IsDir() || entry.Type().IsRegular()) && w.guard.withheld(name) == nil &&
-		!slices.Contains(w.renamed, name) && !w.ignored(name, entry.IsDir())
+	if entry.IsDir() {
+		name += "/"
+	} else if !entry.Type().IsRegular() {
+		return false
+	}
+	reason, _ := w.rules.Check(name) // with an error it is closed
+	return w.view.waive(name, reason) == selection.Open
 }
 
 // visitor is given the paths of one folder's files, and reports whether to go on.
@@ -83,6 +90,9 @@ func (w *walk) folder(dir folder, dirPath string, entries []fs.DirEntry, filter 
 	more := w.ctx.Err() == nil && visit(dir, files)
 	for i := 0; more && i < len(folders); i++ {
 		if sub, entries, err := enter(dir, path.Base(folders[i])); err == nil {
+			if w.view.tree.files == nil { // the rules are those on disk, also for a commit's tree
+				w.marks[folders[i]] = selection.MarksIn(entries)
+			}
 			more = w.folder(sub, folders[i], entries, filter, visit)
 			sub.close()
 		}

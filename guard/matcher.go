@@ -10,15 +10,15 @@ import (
 )
 
 const (
-	maxPattern = 4 << 10
-	maxSieved  = 500 // instructions; a longer program gets no sieve
+	maxPattern     = 4 << 10
+	maxPrefiltered = 500 // instructions; a longer program gets no prefilter
 )
 
 // matcher is a regular expression with quick tests that rule out most files and lines.
 type matcher struct {
 	*regexp.Regexp
-	literal []byte // every match holds it
-	sieve   sieve
+	literal   []byte // every match holds it
+	prefilter prefilter
 }
 
 func newMatcher(pattern string, ignoreCase bool) (*matcher, error) {
@@ -36,8 +36,8 @@ func newMatcher(pattern string, ignoreCase bool) (*matcher, error) {
 	if bytes.ContainsRune(m.literal, '\n') {
 		return nil, errors.New("a match cannot span lines; search for one of them")
 	}
-	if prog, err := syntax.Compile(tree.Simplify()); err == nil && len(prog.Inst) <= maxSieved {
-		m.sieve = newSieve(prog)
+	if prog, err := syntax.Compile(tree.Simplify()); err == nil && len(prog.Inst) <= maxPrefiltered {
+		m.prefilter = newPrefilter(prog)
 	}
 	m.Regexp, err = regexp.Compile(pattern)
 	return m, err
@@ -62,7 +62,7 @@ func required(re *syntax.Regexp) (longest string) {
 func (m *matcher) mayMatch(data []byte) bool { return m.passes(data) || !utf8.Valid(data) }
 
 func (m *matcher) passes(text []byte) bool {
-	return bytes.Contains(text, m.literal) && m.sieve.passes(text)
+	return bytes.Contains(text, m.literal) && m.prefilter.passes(text)
 }
 
 // find returns where the first match in a line starts, or -1.

@@ -33,8 +33,9 @@ type Turn struct {
 	view   *view
 	tools  []fileTool
 
-	asking  sync.Mutex      // one question at a time; guards allowed
-	allowed map[string]bool // what the person has allowed for the rest of the turn
+	asking   sync.Mutex      // one question at a time; guards allowed and declined
+	allowed  map[string]bool // what the person has allowed for the rest of the turn
+	declined map[string]bool // the excluded files that the person would not open
 
 	mu        sync.Mutex // guards the rest, and keeps writes apart
 	approvals map[string]approval
@@ -46,7 +47,17 @@ type Turn struct {
 func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 	t := &Turn{
 		guard: g, opts: opts, view: newView(g, opts),
-		allowed: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{},
+		allowed: map[string]bool{}, declined: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{},
+	}
+	if opts.Skipped != nil && opts.Files != nil {
+		for _, skip := range opts.Skipped() {
+			if !skip.WasSecret {
+				continue
+			}
+			if err := g.access.RememberSecrets(skip.Path); err != nil {
+				return nil, err
+			}
+		}
 	}
 	var err error
 	if t.policy, err = t.policyNow(); err != nil {

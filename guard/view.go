@@ -13,27 +13,26 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/drive"
+	"hypervigilant/internal/selection"
 )
 
 var (
 	errOutside  = errors.New("is not inside the project; give a path relative to the project root")
-	errIgnored  = errors.New("is ignored by git, and so is closed to you; go on without it")
 	errIsFolder = errors.New("is a folder; list it with LS")
 	errNotDir   = errors.New("leads through a file or a link, and no link is followed; find the real path with Glob")
 )
 
 // view is what the agent may read of the folder, or of a commit's tree.
 type view struct {
-	guard   *Guard
-	tree    treeFolder // unused when it has no files
-	skipped func() []change.Skip
+	guard  *Guard
+	tree   treeFolder // unused when it has no files
+	opened sync.Map   // the paths of the excluded files that the person has allowed
 }
 
 func newView(g *Guard, opts TurnOptions) *view {
-	return &view{g, treeFolder{mu: new(sync.Mutex), files: opts.Files, path: "."}, opts.Skipped}
+	return &view{guard: g, tree: treeFolder{mu: new(sync.Mutex), files: opts.Files, path: "."}}
 }
 
 func (v *view) openRoot() (folder, error) {
@@ -43,35 +42,35 @@ func (v *view) openRoot() (folder, error) {
 	return openRoot(v.guard.opts.Root)
 }
 
-// renamedSecrets lists the secret files that their names no longer give away.
-func (v *view) renamedSecrets() (paths []string) {
-	if v.skipped == nil {
-		return nil
-	}
-	v.tree.mu.Lock() // a commit's skips come from the same repository as its tree
-	defer v.tree.mu.Unlock()
-	for _, skip := range v.skipped() {
-		if skip.WasSecret && !v.guard.opts.Config.Secrets.Allow.Match(skip.Path) {
-			paths = append(paths, skip.Path)
-		}
-	}
-	return paths
-}
-
-// place is a path that the rules allow. Its user closes dir.
+// place is a path that has been looked up. Its user closes dir.
 type place struct {
-	path    string      // spelled as on disk, as far as it exists
-	dir     folder      // the innermost folder on the path that exists, which may be the path itself
-	entry   fs.DirEntry // nil unless the path is a file
-	missing int         // how many of the path's last parts do not exist
+	path     string      // spelled as on disk, as far as it exists
+	dir      folder      // the innermost folder on the path that exists, which may be the path itself
+	entry    fs.DirEntry // nil unless the path is a file
+	isFolder bool
+	missing  int // how many of the path's last parts do not exist
 }
 
 // locate applies every rule for reading to a path from the model.
 func (v *view) locate(ctx context.Context, given string) (*place, error) {
-	relative, err := v.guard.relative(given)
-	if err == nil {
-		err = v.guard.withheld(relative)
+	at, err := v.find(given)
+	if at == nil {
+		return nil, err
 	}
+	// The rules come first, so that no other error tells what a closed folder holds.
+	if closed := v.check(ctx, at); closed != nil {
+		err = about(given, closed)
+	}
+	if err != nil {
+		at.dir.close()
+		return nil, err
+	}
+	return at, nil
+}
+
+// find goes as far along a path as it can, and applies no rule. The caller closes the place, which may come with an error.
+func (v *view) find(given string) (*place, error) {
+	relative, err := v.guard.relative(given)
 	if err != nil {
 		return nil, about(given, err)
 	}
@@ -79,37 +78,35 @@ func (v *view) locate(ctx context.Context, given string) (*place, error) {
 	if at.dir, err = v.openRoot(); err != nil {
 		return nil, about("the project", err)
 	}
-	if err = at.descend(relative); err == nil {
-		err = v.check(ctx, at.path)
-	}
-	if err != nil {
-		at.dir.close()
-		return nil, about(given, err)
+	if err = at.descend(relative); err != nil {
+		return at, about(given, err)
 	}
 	return at, nil
 }
 
-func (v *view) check(ctx context.Context, name string) error {
-	if name == "." {
-		return nil
+func (v *view) check(ctx context.Context, at *place) error {
+	name := at.path
+	if at.isFolder {
+		name += "/"
 	}
-	if err := v.guard.withheld(name); err != nil {
-		return err
+	reasons, err := v.guard.access.Check(ctx, []string{name})
+	return refuse(v.waive(name, reasons[0]), err)
+}
+
+// waive opens an excluded file that the person has allowed in this turn.
+func (v *view) waive(name string, reason selection.Reason) selection.Reason {
+	if reason == selection.Excluded {
+		if _, ok := v.opened.Load(name); ok {
+			return selection.Open
+		}
 	}
-	if slices.Contains(v.renamedSecrets(), name) {
-		return errSecret
-	}
-	ignored, err := v.guard.opts.Selection.Ignored(ctx, []string{name})
-	if err == nil && ignored[0] {
-		return errIgnored
-	}
-	return err
+	return reason
 }
 
 // descend takes each name from its folder's listing, so that no alias a drive
 // may know (other letter case, a short name, a final dot) gets past the rules.
 func (at *place) descend(relative string) error {
-	if relative == "." {
+	if at.isFolder = relative == "."; at.isFolder {
 		return nil
 	}
 	entries, err := at.dir.entries()
@@ -129,6 +126,7 @@ func (at *place) descend(relative string) error {
 			if entries, err = at.enter(entry.Name()); err != nil {
 				return err
 			}
+			at.isFolder = i == len(parts)-1
 		case i < len(parts)-1:
 			return errNotDir
 		case !entry.Type().IsRegular():
@@ -157,7 +155,7 @@ func enter(parent folder, name string) (folder, []fs.DirEntry, error) {
 	}
 	entries, err := sub.entries()
 	if err == nil {
-		err = withheldFolder(entries)
+		err = refuse(selection.MarksIn(entries).Closes(), nil)
 	}
 	if err != nil {
 		sub.close()
@@ -224,6 +222,11 @@ func (g *Guard) below(absolute string) (name string, inside bool) {
 		}
 	}
 	return "", false
+}
+
+func within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (rest == "" || rest[0] == '/')
 }
 
 // notFound is fs.ErrNotExist with advice.

@@ -1,16 +1,22 @@
 package snapshot
 
-// admitNewcomers asks git about the names that this round's listings found, and plans visits to the rest.
+import "hypervigilant/internal/selection"
+
+// admitNewcomers checks the names that this round's listings found, and plans visits to the rest.
 func (p *pass) admitNewcomers() error {
 	var listings []listing
 	p.locked(func() { listings, p.listings = p.listings, nil })
 	var paths []string
 	for _, l := range listings {
 		for _, n := range l.newcomers {
-			paths = append(paths, n.path)
+			if n.isFolder {
+				paths = append(paths, n.path+"/")
+			} else {
+				paths = append(paths, n.path)
+			}
 		}
 	}
-	verdicts, err := p.opts.Selection.Ignored(p.ctx, paths)
+	verdicts, err := p.access.Checker(p.ctx, p.listed).All(paths)
 	if err != nil {
 		return err // the folders keep their old stamps, and are listed again
 	}
@@ -25,13 +31,13 @@ func (p *pass) admitNewcomers() error {
 	return nil
 }
 
-func (p *pass) admit(l listing, isIgnored []bool) {
+func (p *pass) admit(l listing, verdicts []selection.Reason) {
 	d := l.folder
 	var files []*file
 	for i, n := range l.newcomers {
 		if n.isFolder {
-			p.admitFolder(l, n, isIgnored[i])
-		} else if f := p.admitFile(l, n, isIgnored[i]); f != nil {
+			p.admitFolder(l, n, verdicts[i] != selection.Open)
+		} else if f := p.admitFile(l, n, verdicts[i]); f != nil {
 			files = append(files, f)
 		}
 	}
@@ -69,7 +75,7 @@ func (p *pass) visitSubtree(d *folder) {
 }
 
 // admitFile returns the file if it is to be visited.
-func (p *pass) admitFile(l listing, n newcomer, isIgnored bool) *file {
+func (p *pass) admitFile(l listing, n newcomer, verdict selection.Reason) *file {
 	d := l.folder
 	known := d.files[n.path[len(d.prefix):]]
 	if known != nil && known.state != absent { // another pass was quicker, and may not have read it yet
@@ -80,12 +86,18 @@ func (p *pass) admitFile(l listing, n newcomer, isIgnored bool) *file {
 	if known == nil {
 		f.oldUntil, f.firstListed = d.oldUntil, d.firstListed
 	}
+	f.linkedFolder = n.linkedFolder
 	switch {
+	case verdict.IsSecret():
+		p.closeFile(f, verdict)
 	case n.secret || p.wasSecret(n.path):
 		p.withhold(f, secret)
-	case isIgnored:
+	case verdict != selection.Open:
 		p.withhold(f, ignored)
 		return nil
+	case n.linkedFolder:
+		p.setState(f, skipped)
+		f.oldUntil = 0
 	default:
 		p.setState(f, unread)
 		if f.oldUntil != 0 {
@@ -93,6 +105,19 @@ func (p *pass) admitFile(l listing, n newcomer, isIgnored bool) *file {
 		}
 	}
 	return f
+}
+
+// closeFile withholds a file for the reason given, and tells the person of a secret that its name does not show.
+func (t *Tree) closeFile(f *file, why selection.Reason) {
+	if !why.IsSecret() {
+		t.withhold(f, ignored)
+		return
+	}
+	f.encrypted = why == selection.Encrypted
+	if why != selection.Secret && f.state != secret && t.swept.Load() && !t.wasSecret(f.path) {
+		t.warn("%s is skipped: %s", f.path, f.secrecy())
+	}
+	t.withhold(f, secret)
 }
 
 // withhold stops watching a file's content, and drops what is recorded of it.

@@ -30,6 +30,8 @@ func fileEntry(f *file) store.SnapshotEntry {
 		e.Kind = store.EntryBinary
 	case f.recorded.exists:
 		e.Kind = store.EntryText
+	case f.state == secret && f.encrypted:
+		e.Kind = store.EntryEncrypted
 	case f.state == secret:
 		e.Kind = store.EntrySecret
 	case f.state == ignored:

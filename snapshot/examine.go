@@ -61,7 +61,7 @@ func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
 	if l.info, err = h.stat(f.name()); err == nil && l.info.kind.IsDir() {
 		err = fs.ErrNotExist
 	} else if err == nil {
-		if !force && l.info.stamp(p.opts.Network) == f.stamp.Load() || p.followSecret(l) {
+		if !force && l.info.stamp(p.opts.Network) == f.stamp.Load() || p.followSecret(l) || p.followLink(l) {
 			return nil
 		}
 		if reason := p.refusal(&l.info); reason != "" {
@@ -84,6 +84,23 @@ func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
 		p.apply(l, func() { p.cannotRead(l, err) })
 	}
 	return nil
+}
+
+// followLink reports whether the file came into the tree as a link to a folder. It stays only while it is a link.
+func (p *pass) followLink(l *look) (linked bool) {
+	f := l.file
+	p.locked(func() { linked = f.linkedFolder })
+	if !linked {
+		return false
+	}
+	p.apply(l, func() {
+		if l.info.kind == fs.ModeSymlink {
+			p.skip(l, "symbolic link to a folder, whose files are not watched")
+		} else {
+			p.removeFile(f)
+		}
+	})
+	return true
 }
 
 // collect keeps a version for the caller, even if a later look overtakes this one.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/selection"
 )
 
 // reading holds the present version of files; nil is a deleted one.
@@ -107,7 +108,7 @@ func (t *Tree) withinBudget(files []*file) []*file {
 }
 
 // gather reads files, and leaves in found those that are there or certainly
-// gone. Git has the last word, since its rules may have changed this instant.
+// gone. The rules are read once more, since they may have changed this instant.
 func (p *pass) gather(files []*file, found reading) error {
 	p.versions = reading{}
 	p.locked(func() {
@@ -131,14 +132,14 @@ func (p *pass) gather(files []*file, found reading) error {
 			}
 		}
 	})
-	if err := p.ask(q); err != nil {
+	if err := p.ask(q, nil); err != nil {
 		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, f := range q.files {
-		if q.verdicts[i] && f.attached() {
-			p.withhold(f, ignored)
+		if q.verdicts[i] != selection.Open && f.attached() {
+			p.closeFile(f, q.verdicts[i])
 		} else if f.state == absent {
 			found[f] = nil
 		} else if v := p.versions[f]; v != nil {

@@ -26,7 +26,7 @@ type hotSet struct {
 	covered time.Time // when a glance last covered all the hot files
 }
 
-// heat puts a file first among the hot ones, and wakes the lanes that rest while nobody works.
+// heat puts a file first among the hot ones, and wakes the pollers that rest while nobody works.
 func (t *Tree) heat(f *file) {
 	h := &t.hot
 	if i := slices.Index(h.files, f); i != 0 {
@@ -40,8 +40,8 @@ func (t *Tree) heat(f *file) {
 		h.folders = slices.Insert(h.folders[:min(len(h.folders), maxWorkedIn-1)], 0, f.folder)
 	}
 	if time.Since(h.lastSave) >= workingFor {
-		for _, lane := range t.activity {
-			signal(lane)
+		for _, poller := range t.activity {
+			signal(poller)
 		}
 	}
 	h.lastSave = time.Now()

@@ -2,22 +2,23 @@ package snapshot
 
 import (
 	"slices"
+	"strings"
 	"time"
+
+	"hypervigilant/internal/selection"
 )
 
-const ignoreFileName = ".gitignore"
-
-// ignoreStamps digests the files that decide what git ignores.
+// ignoreStamps digests the files that decide what is closed.
 type ignoreStamps struct {
 	rules, index uint64
 	newest       int64 // the latest mtime among the rules
 }
 
-// inquiry asks git anew about files and folders that are in the tree.
+// inquiry checks files and folders that are already in the tree against the rules.
 type inquiry struct {
 	folders  []*folder
 	files    []*file
-	verdicts []bool // for the folders, then the files
+	verdicts []selection.Reason // for the folders, then the files
 }
 
 // inquiryAbout takes everything in reach, or only what is ignored so far.
@@ -33,7 +34,7 @@ func (t *Tree) inquiryAbout(everything bool) *inquiry {
 			q.folders = append(q.folders, d)
 		}
 		for _, f := range d.files {
-			if f.state == ignored || everything && f.state != secret {
+			if f.state == ignored || everything && (f.state != secret || f.encrypted) {
 				q.files = append(q.files, f)
 			}
 		}
@@ -41,27 +42,44 @@ func (t *Tree) inquiryAbout(everything bool) *inquiry {
 	return q
 }
 
-func (p *pass) ask(q *inquiry) (err error) {
+func (q *inquiry) dropUnreachable() {
+	q.folders = slices.DeleteFunc(q.folders, (*folder).faulty)
+	q.files = slices.DeleteFunc(q.files, func(f *file) bool { return f.folder.faulty() })
+}
+
+// listed spares the rules a search for their files in the folders that this run has listed.
+func (t *Tree) listed(dir string) (selection.Marks, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, d := t.find(strings.TrimPrefix(dir+"/", "./"))
+	if d == nil || d.entered == 0 {
+		return 0, false
+	}
+	return d.marks, true
+}
+
+// ask fills in the verdicts. Listed may be nil.
+func (p *pass) ask(q *inquiry, listed selection.Listed) (err error) {
 	paths := make([]string, 0, len(q.folders)+len(q.files))
 	for _, d := range q.folders {
-		paths = append(paths, d.path())
+		paths = append(paths, d.prefix)
 	}
 	for _, f := range q.files {
 		paths = append(paths, f.path)
 	}
-	q.verdicts, err = p.opts.Selection.Ignored(p.ctx, paths)
+	q.verdicts, err = p.access.Checker(p.ctx, listed).All(paths)
 	return err
 }
 
-// obey drops what git has come to ignore, and returns visits to what it no
-// longer does. Of that, what was last modified before oldUntil is no addition.
+// obey drops what has come to be closed, and returns visits to what no
+// longer is. Of that, what was last modified before oldUntil is no addition.
 func (t *Tree) obey(q *inquiry, oldUntil int64) (visits []visit) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, d := range q.folders {
-		switch {
-		case d.removed || d.faulty() || d.ignored == q.verdicts[i]:
-		case q.verdicts[i]:
+		switch closed := q.verdicts[i] != selection.Open; {
+		case d.removed || d.faulty() || d.ignored == closed:
+		case closed:
 			t.ignoreFolder(d)
 		default:
 			d.ignored, d.oldUntil, t.plan = false, oldUntil, nil
@@ -71,11 +89,16 @@ func (t *Tree) obey(q *inquiry, oldUntil int64) (visits []visit) {
 	}
 	var lifted []*file
 	for i, f := range q.files {
-		switch isIgnored := q.verdicts[len(q.folders)+i]; {
-		case isIgnored == (f.state == ignored) || f.state == secret || !f.attached() || f.folder.faulty():
-		case isIgnored:
-			t.withhold(f, ignored)
+		switch verdict := q.verdicts[len(q.folders)+i]; {
+		case f.obeys(verdict) || !f.attached() || f.folder.faulty():
+		case verdict != selection.Open:
+			t.closeFile(f, verdict)
 		default:
+			if f.encrypted {
+				f.encrypted = false
+				f.stamp.Store(0)
+				delete(t.secrets.byIdentity, f.identity)
+			}
 			f.oldUntil = oldUntil
 			t.setState(f, unread)
 			t.unsaved.note(f.path)
@@ -85,6 +108,17 @@ func (t *Tree) obey(q *inquiry, oldUntil int64) (visits []visit) {
 	return append(visits, t.visitsTo(lifted, byMetadata)...)
 }
 
+// obeys reports that the verdict calls for no change. Only a secret by encryption can stop being one.
+func (f *file) obeys(verdict selection.Reason) bool {
+	switch {
+	case f.state == secret:
+		return !f.encrypted || verdict != selection.Open && verdict != selection.RenamedSecret
+	case f.state == ignored:
+		return verdict != selection.Open && !verdict.IsSecret()
+	}
+	return verdict == selection.Open
+}
+
 func (t *Tree) ignoreFolder(d *folder) {
 	for _, sub := range d.folders {
 		t.removeFolder(sub)
@@ -92,13 +126,13 @@ func (t *Tree) ignoreFolder(d *folder) {
 	for _, f := range d.files {
 		t.removeFile(f)
 	}
-	d.ignored, d.oldUntil, d.hasRules, t.plan = true, 0, false, nil
+	d.ignored, d.oldUntil, d.marks, t.plan = true, 0, 0, nil
 	d.stamp.Store(0)
 	t.unsaved.note(folderKey(d))
 }
 
 func (t *Tree) stampIgnoreFiles() (s ignoreStamps) {
-	outside, index := t.opts.Selection.IgnoreFiles()
+	outside, index := t.opts.Selection.OuterRuleFiles()
 	for _, location := range slices.Concat(outside, t.currentPlan().ruleFiles) {
 		i, _ := anywhere.stat(location) // a missing file has a stamp too
 		s.rules, s.newest = digest(s.rules, i.stamp(t.opts.Network)), max(s.newest, i.mtime)
@@ -110,7 +144,7 @@ func (t *Tree) stampIgnoreFiles() (s ignoreStamps) {
 	return s
 }
 
-// followIgnoreRules asks git again when its rules have changed. A change of the index can only end an exclusion.
+// followIgnoreRules checks again when the rules have changed. A change of the index can only end an exclusion.
 func (p *pass) followIgnoreRules() error {
 	now := p.stampIgnoreFiles()
 	var before ignoreStamps
@@ -119,7 +153,7 @@ func (p *pass) followIgnoreRules() error {
 		return nil
 	}
 	q := p.inquiryAbout(now.rules != before.rules)
-	if err := p.ask(q); err != nil {
+	if err := p.ask(q, p.listed); err != nil {
 		return err
 	}
 	changedAt := time.Now().UnixNano()

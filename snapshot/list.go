@@ -2,10 +2,14 @@ package snapshot
 
 import (
 	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
+
+	"hypervigilant/internal/selection"
 )
 
-// listing is a folder whose new names wait for git's verdict.
+// listing is a folder whose new names have yet to be checked against the rules.
 type listing struct {
 	folder    *folder
 	ticket    uint64
@@ -15,9 +19,10 @@ type listing struct {
 }
 
 type newcomer struct {
-	path     string
-	isFolder bool
-	secret   bool
+	path         string
+	isFolder     bool
+	secret       bool
+	linkedFolder bool
 }
 
 // listFolder is the only source of additions and deletions. It reports whether it could list d.
@@ -63,9 +68,7 @@ func (p *pass) listFolder(d *folder, thenAllFiles bool) bool {
 // compareListing notes what has vanished, and returns the entries that the tree does not know.
 func (p *pass) compareListing(l listing, entries []fs.DirEntry) (unknown []fs.DirEntry) {
 	d := l.folder
-	hasRules := false
 	for _, e := range entries {
-		hasRules = hasRules || e.Name() == ignoreFileName
 		f, sub := d.files[e.Name()], d.folders[e.Name()]
 		switch {
 		case sub != nil && e.Type() == fs.ModeSymlink && sub.holdsRecords():
@@ -79,8 +82,8 @@ func (p *pass) compareListing(l listing, entries []fs.DirEntry) (unknown []fs.Di
 			unknown = append(unknown, e)
 		}
 	}
-	if d.hasRules != hasRules {
-		d.hasRules, p.plan = hasRules, nil
+	if marks := selection.MarksIn(entries); d.marks != marks {
+		d.marks, p.plan = marks, nil
 	}
 	for _, f := range d.files {
 		if f.listed < l.ticket {
@@ -95,7 +98,8 @@ func (p *pass) compareListing(l listing, entries []fs.DirEntry) (unknown []fs.Di
 	return unknown
 }
 
-// selectAmong keeps the entries that are watched, and secrets wherever they are, since one may be renamed.
+// selectAmong keeps the entries that are watched, secrets wherever they are, since one may be renamed,
+// and links to folders, whose files a person may expect to be watched.
 func (t *Tree) selectAmong(d *folder, entries []fs.DirEntry) (newcomers []newcomer) {
 	for _, e := range entries {
 		n := newcomer{path: d.prefix + e.Name(), isFolder: e.IsDir()}
@@ -104,12 +108,29 @@ func (t *Tree) selectAmong(d *folder, entries []fs.DirEntry) (newcomers []newcom
 			wanted = t.opts.Selection.Enters(n.path)
 		} else if wanted, _ = t.opts.Selection.Selects(n.path); !wanted {
 			n.secret = t.opts.Selection.IsSecret(n.path)
+			n.linkedFolder = !n.secret && e.Type() == fs.ModeSymlink && t.opts.Selection.Enters(n.path) &&
+				leadsToFolder(filepath.Join(d.location, e.Name()))
 		}
-		if wanted || n.secret {
+		if wanted || n.secret || n.linkedFolder {
 			newcomers = append(newcomers, n)
 		}
 	}
 	return newcomers
+}
+
+// leadsToFolder gives up after a second, because a link may lead to a drive that hangs.
+func leadsToFolder(link string) bool {
+	answer := make(chan bool, 1)
+	go func() {
+		info, err := os.Stat(link)
+		answer <- err == nil && info.IsDir()
+	}()
+	select {
+	case isFolder := <-answer:
+		return isFolder
+	case <-time.After(time.Second):
+		return true
+	}
 }
 
 // listAgain has d listed in the next round, but once a pass: a cached listing may go on naming what is gone.

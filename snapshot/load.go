@@ -61,8 +61,9 @@ func (t *Tree) loadFolder(d *folder, e store.SnapshotEntry) {
 
 func (t *Tree) loadFile(d *folder, e store.SnapshotEntry) {
 	selected, _ := t.opts.Selection.Selects(e.Path)
-	if e.Kind == store.EntrySecret && !t.opts.Selection.IsAllowed(e.Path) {
+	if (e.Kind == store.EntrySecret || e.Kind == store.EntryEncrypted && selected) && !t.opts.Selection.IsAllowed(e.Path) {
 		f := t.addFile(d, e.Path)
+		f.encrypted = e.Kind == store.EntryEncrypted
 		t.noteSecret(f, e.Identity)
 		t.setState(f, secret)
 		return
@@ -80,7 +81,7 @@ func (t *Tree) loadFile(d *folder, e store.SnapshotEntry) {
 	case store.EntryUnread:
 		f.oldUntil = t.previous.Until.UnixNano()
 		t.setState(f, unread)
-	default: // ignored, or a secret that is now allowed: git decides
+	default: // ignored, or a secret that is now allowed: the rules decide
 		t.setState(f, ignored)
 	}
 }

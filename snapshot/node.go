@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/selection"
 )
 
 // state is what the last look at a file showed.
@@ -19,7 +20,7 @@ const (
 	absent               // gone, and still recorded
 	skipped              // there but not readable as a file; what is recorded stays
 	secret               // never read; only its identity is followed
-	ignored              // by git
+	ignored              // by git, or closed with the folder that holds it
 )
 
 // content is a version without its text. The zero content is an absent file.
@@ -50,6 +51,8 @@ type file struct {
 	idle   atomic.Bool   // absent, ignored or removed: only a listing or git can bring it back
 
 	state          state
+	encrypted      bool // a secret only for as long as git's attributes say so
+	linkedFolder   bool // not selected, and in the tree only to be named as skipped
 	firstListed    bool // found by the first listing of this run, so earlier rules may have left it out
 	seen, recorded content
 	identity       uint64
@@ -86,8 +89,8 @@ type folder struct {
 	gone        bool   // deleted, and kept while files below it are still recorded
 	removed     bool   // taken out of the tree
 	ignored     bool
-	firstListed bool // the next listing is the first of this run
-	hasRules    bool // holds a .gitignore
+	firstListed bool            // the next listing is the first of this run
+	marks       selection.Marks // from its last listing
 }
 
 func (d *folder) path() string { return strings.TrimSuffix(d.prefix, "/") }

@@ -27,14 +27,16 @@ func (t *Tree) newPass(ctx context.Context, width int) *pass {
 	return &pass{Tree: t, ctx: ctx, width: width}
 }
 
-// run goes down one level of new folders a round, so that git is asked once a level.
+// run goes down one level of new folders a round, so that the rules are read once a level.
 func (p *pass) run(visits []visit) (err error) {
 	for len(visits) > 0 && err == nil {
 		p.visitAll(visits)
 		if err := p.ctx.Err(); err != nil {
 			return err
 		}
-		err = p.admitNewcomers()
+		if err = p.admitNewcomers(); err == nil && !p.hasNext() {
+			p.searchLost()
+		}
 		p.locked(func() {
 			visits, p.next = p.next, nil
 			if err == nil {
@@ -43,6 +45,12 @@ func (p *pass) run(visits []visit) (err error) {
 		})
 	}
 	return err
+}
+
+func (p *pass) hasNext() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.next) > 0
 }
 
 func (p *pass) visitAll(visits []visit) {

@@ -37,7 +37,7 @@ type plan struct {
 	everything []visit // in a fixed order, so that no file waits longer than one period
 	folders    []visit
 	files      int
-	ruleFiles  []string // locations of .gitignore files
+	ruleFiles  []string // locations of the files that say what is closed
 }
 
 func (t *Tree) currentPlan() *plan {
@@ -62,8 +62,8 @@ func (t *Tree) addToPlan(d *folder) {
 	}
 	t.plan.everything = t.appendVisits(t.plan.everything, visit{folder: d, files: d.fileList(), check: check})
 	t.plan.folders = append(t.plan.folders, visit{folder: d, check: listIfChanged})
-	if d.hasRules {
-		t.plan.ruleFiles = append(t.plan.ruleFiles, filepath.Join(d.location, ignoreFileName))
+	for _, name := range d.marks.RuleFiles() {
+		t.plan.ruleFiles = append(t.plan.ruleFiles, filepath.Join(d.location, name))
 	}
 	if len(d.folders) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(d.folders)) {

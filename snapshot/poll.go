@@ -14,9 +14,9 @@ func (t *Tree) Poll(ctx context.Context, saved func(paths []string)) error {
 	}
 	t.polling.Store(true)
 	defer t.polling.Store(false)
-	// The lanes are not waited for: one may hang in a call to the drive.
-	for _, l := range t.lanes() {
-		go l.run(ctx)
+	// The pollers are not waited for: one may hang in a call to the drive.
+	for _, p := range t.pollers() {
+		go p.run(ctx)
 	}
 	for {
 		t.emitNotices()
@@ -33,13 +33,13 @@ func (t *Tree) Poll(ctx context.Context, saved func(paths []string)) error {
 	}
 }
 
-// lanes returns the four kinds of looking, none of which waits for another.
-func (t *Tree) lanes() []*lane {
+// pollers returns the four kinds of looking, none of which waits for another.
+func (t *Tree) pollers() []*poller {
 	share := t.opts.MaxCPUPercent / 100
-	hot := &lane{wake: make(chan struct{}, 1), share: 2 * share, step: t.pollHot}
-	folders := &lane{wake: make(chan struct{}, 1), share: share, step: t.pollFolders}
+	hot := &poller{wake: make(chan struct{}, 1), share: 2 * share, step: t.pollHot}
+	folders := &poller{wake: make(chan struct{}, 1), share: share, step: t.pollFolders}
 	t.locked(func() { t.activity = []chan struct{}{hot.wake, folders.wake} })
-	return []*lane{
+	return []*poller{
 		hot,
 		folders,
 		{share: share, step: t.pollEverything, delay: t.opts.Interval / 2},
@@ -77,7 +77,7 @@ func (t *Tree) pollContent(ctx context.Context) time.Duration {
 
 // poll leaves failures to the full sweep, which meets them too.
 func (t *Tree) poll(ctx context.Context, visits []visit) {
-	_ = t.newPass(ctx, t.tuning.laneWidth).run(visits)
+	_ = t.newPass(ctx, t.tuning.pollerWidth).run(visits)
 }
 
 func (t *Tree) pollEverything(ctx context.Context) time.Duration {

@@ -111,6 +111,10 @@ func TestNothingIsDeliveredWhileGitFails(t *testing.T) {
 	settings, err := os.ReadFile(p.at(".git/config"))
 	p.must(err)
 	p.write(".git/config", "[broken")
+	p.until("git's configuration is read again", func() bool {
+		_, err := p.access.Check(t.Context(), []string{"a.md"})
+		return err != nil
+	})
 	p.write("a.md", "edited")
 	p.expectPolled("a.md", "edited")
 	p.expectWarnings("cannot tell which files git ignores")

@@ -3,19 +3,29 @@ package snapshot
 import (
 	"path/filepath"
 	"time"
-)
 
-// renamedSecret is why a file that used to have a secret's name is skipped.
-const renamedSecret = "renamed from a secret file; name it in [secrets] allow to watch it"
+	"hypervigilant/internal/selection"
+)
 
 // secrets follows secret files through renames by their metadata, since they are never read.
 type secrets struct {
 	byIdentity map[uint64]string    // the path that each was last seen at
 	vanished   map[string]time.Time // an editor's save takes a file away for a moment
+	lost       map[uint64]bool      // the identities of secrets that have vanished and not been searched for
+}
+
+// secrecy says why a file with an ordinary name is a secret.
+func (f *file) secrecy() string {
+	reason := selection.RenamedSecret
+	if f.encrypted {
+		reason = selection.Encrypted
+	}
+	return string(reason) + "; name it in [secrets] allow to watch it"
 }
 
 // followSecret reports whether the file is a secret, by its name or by one that it had, and notes its identity.
-func (t *Tree) followSecret(l *look) bool {
+func (p *pass) followSecret(l *look) bool {
+	t := p.Tree
 	f := l.file
 	id, exact := l.info.identity(t.opts.Network)
 	t.mu.Lock()
@@ -26,12 +36,15 @@ func (t *Tree) followSecret(l *look) bool {
 	if !isSecret && (!inherited || t.opts.Selection.IsAllowed(f.path) || !exact && t.stillAt(origin, id)) {
 		return false
 	}
+	if !isSecret {
+		p.rememberSecret(f.path)
+	}
 	t.locked(func() {
 		if !f.attached() {
 			return
 		}
 		if f.state != secret {
-			t.warn("%s is skipped: %s", f.path, renamedSecret)
+			t.warn("%s is skipped: %s", f.path, f.secrecy())
 			t.withhold(f, secret)
 		}
 		if id != f.identity {
@@ -43,9 +56,17 @@ func (t *Tree) followSecret(l *look) bool {
 	return true
 }
 
+// rememberSecret tells the store at once, since a turn that is under way may ask for the file.
+func (p *pass) rememberSecret(path string) {
+	if err := p.access.RememberSecrets(path); err != nil {
+		p.locked(func() { p.err = err })
+	}
+}
+
 func (t *Tree) noteSecret(f *file, id uint64) {
 	if f.identity = id; id != 0 {
 		t.secrets.byIdentity[id] = f.path
+		delete(t.secrets.lost, id)
 	}
 }
 
@@ -65,7 +86,60 @@ func (t *Tree) becameSecret(f *file) bool {
 func (t *Tree) rememberVanished(f *file) {
 	if f.state == secret {
 		t.secrets.vanished[f.path] = time.Now()
+		if f.identity != 0 && t.secrets.byIdentity[f.identity] == f.path {
+			t.secrets.lost[f.identity] = true
+		}
 	}
+}
+
+// searchLost looks for vanished secrets among the files that are not watched. Tools can read those too.
+func (p *pass) searchLost() {
+	var lost map[uint64]bool
+	p.locked(func() {
+		if len(p.secrets.lost) > 0 {
+			lost, p.secrets.lost = p.secrets.lost, map[uint64]bool{}
+		}
+	})
+	if lost == nil {
+		return
+	}
+	for _, v := range p.currentPlan().folders {
+		if len(lost) > 0 && p.ctx.Err() == nil {
+			p.searchFolder(v.folder, lost)
+		}
+	}
+}
+
+func (p *pass) searchFolder(d *folder, lost map[uint64]bool) {
+	h, ok := p.enter(d)
+	if !ok {
+		return
+	}
+	defer h.close()
+	entries, _ := h.list() // a visit reports a folder that cannot be listed
+	for _, e := range entries {
+		path := d.prefix + e.Name()
+		// Visits find the files that are selected.
+		if selected, _ := p.access.Selects(path); selected || !e.Type().IsRegular() {
+			continue
+		}
+		i, err := h.stat(e.Name())
+		id, _ := i.identity(p.opts.Network)
+		if err != nil || !lost[id] || p.access.IsAllowed(path) {
+			continue
+		}
+		delete(lost, id)
+		p.rememberSecret(path)
+		p.locked(func() {
+			if d.open() {
+				f := p.addFile(d, path)
+				f.listed = p.tickets.Add(1)
+				p.withhold(f, secret)
+				p.noteSecret(f, id)
+			}
+		})
+	}
+	p.progress.Add(1)
 }
 
 // wasSecret reports whether a secret was at path until a moment ago.

@@ -95,7 +95,7 @@ func (t *Tree) cannotRead(l *look, err error) {
 	t.setState(f, skipped)
 }
 
-// tryLater leaves a file that is being written to the hot lane.
+// tryLater leaves a file that is being written to the hot poller.
 func (t *Tree) tryLater(f *file) {
 	f.oldUntil = min(f.oldUntil, time.Now().UnixNano())
 	f.stamp.Store(0)

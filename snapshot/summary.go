@@ -66,7 +66,7 @@ func (t *Tree) summariseFile(s *Summary, f *file) {
 		s.Skipped = append(s.Skipped, change.Skip{Path: f.path, Reason: f.skipReason})
 	case secret:
 		if selected, reason := t.opts.Selection.Selects(f.path); selected || reason != "" {
-			s.Skipped = append(s.Skipped, change.Skip{Path: f.path, Reason: cmp.Or(reason, renamedSecret), WasSecret: selected})
+			s.Skipped = append(s.Skipped, change.Skip{Path: f.path, Reason: cmp.Or(reason, f.secrecy())})
 		}
 	case present, unread:
 		s.count(f)

@@ -48,10 +48,10 @@ func (t *Tree) sweepOnce(ctx context.Context) error {
 
 func (p *pass) sweep() error {
 	started := time.Now()
-	// Git is asked about the known files while the drive is.
-	q := p.inquiryAbout(true)
-	asked := make(chan error, 1)
-	go func() { asked <- p.ask(q) }()
+	known := p.inquiryAbout(true)
+	if err := p.access.ReadHistory(p.ctx, "HEAD"); err != nil {
+		return err
+	}
 	p.newest = map[*file]int64{}
 	if err := p.run(thorough(p.currentPlan().everything, byMetadata)); err != nil {
 		return err
@@ -59,13 +59,12 @@ func (p *pass) sweep() error {
 	if err := p.requireRoot(); err != nil {
 		return err
 	}
-	if <-asked != nil { // perhaps over a folder that has since turned out to be out of reach
-		q = p.inquiryAbout(true)
-		if err := p.ask(q); err != nil {
-			return err
-		}
+	// The listings have shown where the rule files are, and which folders are out of reach.
+	p.locked(known.dropUnreachable)
+	if err := p.ask(known, p.listed); err != nil {
+		return err
 	}
-	if err := p.run(p.obey(q, p.ignoredUntil())); err != nil {
+	if err := p.run(p.obey(known, p.ignoredUntil())); err != nil {
 		return err
 	}
 	p.noteIgnoreFiles(started)

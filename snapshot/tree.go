@@ -8,6 +8,12 @@
 // compares metadata, and only where that differs does it list a folder or read
 // a file. No lock is held during a call to the drive, so a hung drive stops
 // nothing but the goroutine that asked.
+//
+// Two locks guard a Tree. Exported methods take them themselves. Tree.mu guards
+// every file and folder, so all methods of those two types need it. Tree.writeMu
+// is taken first, and is held while the store is written or a recorded text is
+// read. A private method whose caller must hold a lock says so; the others are
+// called with neither.
 package snapshot
 
 import (
@@ -41,6 +47,7 @@ type Tree struct {
 	opts   Options
 	tuning tuning
 	store  *store.Store
+	access *selection.Access
 	fresh  bool
 
 	tickets  atomic.Uint64 // orders looks at the disk, so that a slow one cannot undo a later one
@@ -84,11 +91,12 @@ func Open(st *store.Store, opts Options) (*Tree, error) {
 		opts:        opts,
 		tuning:      tuning,
 		store:       st,
+		access:      opts.Selection.Access(st),
 		news:        make(chan struct{}, 1),
 		root:        &folder{location: opts.Root},
 		pending:     map[*file]struct{}{},
 		doubts:      map[*file]doubt{},
-		secrets:     secrets{byIdentity: map[uint64]string{}, vanished: map[string]time.Time{}},
+		secrets:     secrets{byIdentity: map[uint64]string{}, vanished: map[string]time.Time{}, lost: map[uint64]bool{}},
 		unsaved:     unsaved{entries: map[string]struct{}{}, texts: map[string]store.PackedText{}},
 		unannounced: map[*file]struct{}{},
 		rehashAt:    rand.IntN(1 << 30), // so that short runs do not all check the same files

@@ -207,9 +207,9 @@ func TestSweepStopsWhenCancelled(t *testing.T) {
 	}
 }
 
-func TestLaneKeepsToItsShare(t *testing.T) {
+func TestPollerKeepsToItsShare(t *testing.T) {
 	const ms = time.Millisecond
-	l := &lane{share: 0.02}
+	l := &poller{share: 0.02}
 	for i, step := range []struct{ cost, want time.Duration }{
 		{10 * ms, time.Second}, {900 * ms, time.Second}, {100 * ms, time.Second}, {100 * ms, 5 * time.Second}, {10 * ms, time.Second},
 	} {

@@ -26,7 +26,7 @@ type tuning struct {
 	visitSize     int // files that one goroutine takes at a time
 	burstWidth    int // visits at once while a caller waits
 	sweepWidth    int // visits at once in the background sweep
-	laneWidth     int // visits at once in each other lane
+	pollerWidth   int // visits at once in each other poller
 	neighbours    int // files that are hot for sharing a folder with one
 	workedInFiles int // files that are checked along with the folder times
 	hotDepth      depth
@@ -39,13 +39,13 @@ type tuning struct {
 func tuningFor(network bool) tuning {
 	if network {
 		return tuning{
-			cpuPercent: 6, visitSize: 32, burstWidth: 32, sweepWidth: 20, laneWidth: 4, neighbours: 12, hotDepth: byOpening,
+			cpuPercent: 6, visitSize: 32, burstWidth: 32, sweepWidth: 20, pollerWidth: 4, neighbours: 12, hotDepth: byOpening,
 			hotPeriod: 100 * time.Millisecond, folderPeriod: 500 * time.Millisecond, rehashPeriod: 5 * time.Second,
 			saveGap: 200 * time.Millisecond,
 		}
 	}
 	return tuning{
-		cpuPercent: 2, visitSize: 256, burstWidth: min(runtime.GOMAXPROCS(0)+1, 8), sweepWidth: 1, laneWidth: 1,
+		cpuPercent: 2, visitSize: 256, burstWidth: min(runtime.GOMAXPROCS(0)+1, 8), sweepWidth: 1, pollerWidth: 1,
 		neighbours: 48, workedInFiles: 800, hotDepth: byMetadata,
 		hotPeriod: 25 * time.Millisecond, folderPeriod: 150 * time.Millisecond, rehashPeriod: 30 * time.Second,
 		saveGap: 60 * time.Millisecond,

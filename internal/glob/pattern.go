@@ -1,7 +1,6 @@
 package glob
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -10,82 +9,75 @@ import (
 const (
 	anyDepth    = "**"
 	wildcards   = `*?[\`
-	maxSegments = 63 // one bit each in places, and one for the end
+	maxSegments = 63
 )
 
-// pattern is one glob without braces. It is followed a segment at a time, so
-// that the same steps answer for a file and for a whole folder.
+// pattern is one glob without braces. Doublestar does the matching. What it cannot say is
+// whether a folder is worth entering, and for that the glob is kept in segments too.
 type pattern struct {
+	glob     string
 	segments []string
-	// Text that every match holds: it rules out most paths without a walk.
+	// folders matches the folders that are matched with all below them; "" if there are none.
+	folders string
+	// Every match holds this text. Looking for it first takes a quarter of the time (BenchmarkDefaultSelection).
 	suffix, inside string
-	bySuffix       bool // the suffix alone decides, as in **/*.md
 }
 
-// places has bit i set when the path so far can be followed by segment i.
-type places uint64
-
 func newPattern(segments []string) pattern {
-	p := pattern{segments: segments}
+	p := pattern{glob: WithinNames(strings.Join(segments, "/")), segments: segments}
 	last := segments[len(segments)-1]
 	p.suffix = last[strings.LastIndexAny(last, wildcards+"]")+1:]
-	p.bySuffix = len(segments) == 2 && segments[0] == anyDepth && last == "*"+p.suffix
 	for _, segment := range segments {
 		if len(segment) > len(p.inside) && !strings.ContainsAny(segment, wildcards) {
 			p.inside = segment
 		}
 	}
+	if whole := strings.TrimSuffix(p.glob, "/*"); strings.HasSuffix(whole, anyDepth) {
+		p.folders = whole
+	}
 	return p
 }
 
-func (p *pattern) match(path string) bool {
-	if !strings.HasSuffix(path, p.suffix) || !strings.Contains(path, p.inside) {
-		return false
+// WithinNames keeps the negated classes of a doublestar pattern from matching a slash.
+func WithinNames(glob string) string {
+	if !strings.Contains(glob, "[") {
+		return glob
 	}
-	return p.bySuffix || p.follow(path)&p.end() != 0
+	return strings.NewReplacer(`\[`, `\[`, "[!-", `[!/\-`, "[^-", `[!/\-`, "[!", "[!/", "[^", "[!/").Replace(glob)
+}
+
+func (p *pattern) match(path string) bool {
+	return strings.HasSuffix(path, p.suffix) && strings.Contains(path, p.inside) && matches(p.glob, path)
+}
+
+// matches lets a final /** stand for nothing in every case. Doublestar does not after a *, as in a*/**.
+func matches(glob, path string) bool {
+	return doublestar.MatchUnvalidated(glob, path) ||
+		strings.HasSuffix(glob, "*/**") && doublestar.MatchUnvalidated(strings.TrimSuffix(glob, "/**"), path)
 }
 
 func (p *pattern) mayMatchUnder(dir string) bool {
-	return p.segments[0] == anyDepth || p.follow(dir)&^p.end() != 0
+	if isRoot(dir) {
+		return true
+	}
+	rest := p.segments
+	for name := range strings.SplitSeq(dir, "/") {
+		if rest[0] == anyDepth {
+			return true
+		}
+		if len(rest) == 1 || !doublestar.MatchUnvalidated(rest[0], name) {
+			return false
+		}
+		rest = rest[1:]
+	}
+	return true
 }
 
 func (p *pattern) matchesAllUnder(dir string) bool {
-	last := len(p.segments) - 1
-	if last > 0 && p.segments[last] == "*" {
-		last--
+	if isRoot(dir) {
+		return p.folders == anyDepth
 	}
-	return p.segments[last] == anyDepth && strings.Contains(dir, p.inside) && p.follow(dir)&(1<<last) != 0
+	return p.folders != "" && strings.Contains(dir, p.inside) && matches(p.folders, dir)
 }
 
-func (p *pattern) end() places { return 1 << len(p.segments) }
-
-// follow returns where in the pattern path can end.
-func (p *pattern) follow(path string) places {
-	at := p.enter(0)
-	if path == "" || path == "." {
-		return at
-	}
-	for name := range strings.SplitSeq(path, "/") {
-		var next places
-		for rest := at &^ p.end(); rest != 0; rest &= rest - 1 {
-			i := bits.TrailingZeros64(uint64(rest))
-			if p.segments[i] == anyDepth {
-				next |= p.enter(i)
-			} else if doublestar.MatchUnvalidated(p.segments[i], name) {
-				next |= p.enter(i + 1)
-			}
-		}
-		if at = next; at == 0 {
-			break
-		}
-	}
-	return at
-}
-
-// enter is place i, and the one after it when ** lets the path skip there.
-func (p *pattern) enter(i int) places {
-	if i < len(p.segments) && p.segments[i] == anyDepth {
-		return 0b11 << i
-	}
-	return 1 << i
-}
+func isRoot(dir string) bool { return dir == "" || dir == "." }

@@ -1,146 +1,107 @@
 package selection
 
 import (
-	"context"
-	"errors"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/problem"
 )
 
 // maxPathspecs is the number of paths past which listing git's whole index is cheaper than naming them.
 const maxPathspecs = 32
 
-// ignoreRules finds the repository whose rules apply to the root.
-type ignoreRules struct {
-	root      string
-	respected bool
-	found     atomic.Pointer[repository]
+// ignoreRule is one line of an ignore file.
+type ignoreRule struct {
+	pattern
+	negated bool
 }
 
-type repository struct {
-	*git.Repo
-	ignoresRoot bool
-}
-
-// Ignored asks git which of these files and folders it ignores right now. A
-// tracked file, or a folder that holds one, is not ignored. With an error, all are.
-func (s *Selection) Ignored(ctx context.Context, paths []string) ([]bool, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	ignored := make([]bool, len(paths))
-	repo, err := s.ignore.applying(ctx)
-	if repo != nil {
-		ignored, err = ignoredIn(ctx, s.ignore.root, paths)
-	}
-	if err != nil {
-		return slices.Repeat([]bool{true}, len(paths)), explain(err)
-	}
-	return ignored, nil
-}
-
-// IgnoreFiles names what decides the answers of Ignored, apart from the
-// .gitignore files below the root. It is empty until Ignored has met a repository.
-func (s *Selection) IgnoreFiles() (rules []string, index string) {
-	repo := s.ignore.found.Load()
-	if repo == nil || repo.ignoresRoot {
-		return nil, ""
-	}
-	rules = []string{filepath.Join(repo.CommonDir, "info", "exclude")}
-	for dir := path.Clean(repo.Prefix); dir != "."; {
-		dir = path.Dir(dir)
-		rules = append(rules, filepath.Join(repo.Top, dir, ".gitignore"))
-	}
-	return rules, filepath.Join(repo.GitDir, "index")
-}
-
-// applying is nil when git's rules have no effect. A plain folder is looked
-// at again each time, because it may become a repository.
-func (r *ignoreRules) applying(ctx context.Context) (*repository, error) {
-	if !r.respected {
-		return nil, nil
-	}
-	repo := r.found.Load()
-	if repo == nil {
-		found, err := git.Find(r.root)
-		if errors.Is(err, git.ErrNotRepository) {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
+func parseIgnore(text, base string) (parsed []ignoreRule) {
+	for line := range strings.SplitSeq(text, "\n") {
+		if strings.HasPrefix(line, "#") {
+			continue
 		}
-		repo = &repository{Repo: found}
-		if found.Prefix != "" {
-			ignored, err := ignoredIn(ctx, found.Top, []string{path.Clean(found.Prefix)})
-			if err != nil {
-				return nil, err
+		line, negated := strings.CutPrefix(trimSpaces(line), "!")
+		if p, ok := parsePattern(line, base); ok {
+			parsed = append(parsed, ignoreRule{p, negated})
+		}
+	}
+	return parsed
+}
+
+// trimSpaces drops the spaces at the end of a line, except one that a backslash escapes.
+func trimSpaces(line string) string {
+	trimmed := strings.TrimRight(line, " ")
+	if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
+		return trimmed + " "
+	}
+	return trimmed
+}
+
+func (c *Checker) readIgnore(l *layer, file, base string) error {
+	if !c.ignores || l.ignored {
+		return nil
+	}
+	text, err := readRules(file)
+	l.ignore = slices.Concat(l.ignore, parseIgnore(spelling(text, l.ignoreCase), base))
+	return err
+}
+
+// matchesIgnore lets the last matching line decide. Nothing comes back from below an ignored folder.
+func (l *layer) matchesIgnore(spelled string, isFolder bool) bool {
+	if l.ignored {
+		return true
+	}
+	name := spelled[strings.LastIndexByte(spelled, '/')+1:]
+	for i := len(l.ignore) - 1; i >= 0; i-- {
+		if rule := &l.ignore[i]; rule.matches(spelled, name, isFolder) {
+			return !rule.negated
+		}
+	}
+	return false
+}
+
+// isIgnored follows git: a tracked file, or a folder that holds one, is not ignored.
+func (c *Checker) isIgnored(r *rules, name string, isFolder bool) (bool, error) {
+	for i := range r.layers {
+		l := &r.layers[i]
+		if !l.ignored && len(l.ignore) == 0 || !l.matchesIgnore(l.spell(name), isFolder) {
+			continue
+		}
+		if isTracked, err := c.isTracked(l, name); !isTracked {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// tracked holds a repository's files and their folders, from the top of its layer. It is filled at the first need.
+type tracked struct{ paths map[string]bool }
+
+func (c *Checker) isTracked(l *layer, name string) (bool, error) {
+	if l.repo == nil {
+		return false, nil
+	}
+	if l.tracked.paths == nil {
+		args := []string{"ls-files", "--cached", "--recurse-submodules", "-z", "--"}
+		if len(c.asked) <= maxPathspecs {
+			for _, asked := range c.asked {
+				if inner, ok := strings.CutPrefix(strings.TrimSuffix(asked, "/"), l.top); ok {
+					args = append(args, inner)
+				}
 			}
-			repo.ignoresRoot = ignored[0]
 		}
-		r.found.Store(repo)
-	}
-	if repo.ignoresRoot {
-		return nil, nil
-	}
-	if _, err := os.Stat(repo.GitDir); errors.Is(err, os.ErrNotExist) {
-		r.found.Store(nil)
-		return r.applying(ctx)
-	}
-	return repo, nil
-}
-
-// ignoredIn matches the patterns first and consults the index only about the
-// matches. Left to itself, check-ignore searches the whole index for each path.
-func ignoredIn(ctx context.Context, dir string, paths []string) ([]bool, error) {
-	cmd := git.Command(ctx, dir, "check-ignore", "--no-index", "--stdin", "-z")
-	cmd.Env = append(cmd.Env, "GIT_FLUSH=0")
-	// "./" keeps a leading colon from being read as pathspec magic.
-	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
-	out, err := git.Output(cmd)
-	if err != nil && !git.IsNo(err) {
-		return nil, err
-	}
-	matches := git.Split(out)
-	tracked, err := trackedAmong(ctx, dir, matches)
-	if err != nil {
-		return nil, err
-	}
-	matched := make(map[string]bool, len(matches))
-	for _, match := range matches {
-		matched[strings.TrimPrefix(match, "./")] = true
-	}
-	for _, file := range tracked {
-		for ; file != "."; file = path.Dir(file) {
-			delete(matched, file)
+		out, err := git.Run(c.ctx, filepath.Join(c.root, l.top), args...)
+		if err != nil {
+			return false, explain(err)
+		}
+		l.tracked.paths = map[string]bool{}
+		for _, file := range git.Split(out) {
+			for file = spelling(file, false); file != "." && !l.tracked.paths[file]; file = parentOf(file) {
+				l.tracked.paths[file] = true
+			}
 		}
 	}
-	ignored := make([]bool, len(paths))
-	for i, path := range paths {
-		ignored[i] = matched[path]
-	}
-	return ignored, nil
-}
-
-// trackedAmong lists at least the tracked files at or below paths.
-func trackedAmong(ctx context.Context, dir string, paths []string) ([]string, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	args := []string{"ls-files", "--cached", "--recurse-submodules", "-z", "--"}
-	if len(paths) <= maxPathspecs {
-		args = append(args, paths...)
-	}
-	out, err := git.Run(ctx, dir, args...)
-	return git.Split(out), err
-}
-
-func explain(err error) error {
-	return problem.New("Make `git status` work in this folder, or set respect_gitignore = false.",
-		"cannot tell which files git ignores: %w", err)
+	return l.tracked.paths[spelling(name[len(l.top):], false)], nil
 }

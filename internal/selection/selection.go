@@ -1,9 +1,15 @@
-// Package selection decides which files of a project are watched.
+// Package selection answers one question for the whole program: may this path be sent, read or written?
+//
+// A Selection knows what a name alone can tell: the globs, secret names, version control's folders and the state
+// folder. It is cheap, and the poller uses it to find candidates. An Access adds what takes a look at the disk, git
+// or the store: ignore rules, encrypting filters and renamed secrets. No file's text may leave the machine before
+// an Access has found it Open. When an Access cannot tell, the path is closed.
+//
+// All paths are slash-separated and relative to the root.
 package selection
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"hypervigilant/internal/config"
@@ -11,45 +17,49 @@ import (
 	"hypervigilant/internal/secret"
 )
 
-// SecretReason is why a file with a secret's name is skipped.
-const SecretReason = "secret file"
-
-// Selection is safe for concurrent use. Its paths are slash-separated and relative to the root.
+// Selection judges paths by their names. It is safe for concurrent use.
 type Selection struct {
+	root             string
 	include, exclude glob.Set
-	allow            glob.Set
-	stateDir         string // relative to the root; no path matches it when it lies outside
+	open, allow      glob.Set
+	respectGitignore bool
+	configFile       string
+	stateDir         string // folded and relative to the root; "" when it lies outside
 	secrets          *secret.Filter
-	ignore           *ignoreRules
+	repositories     *repositories
 }
 
 // New selects among the files of root. It runs no process.
 func New(root string, cfg *config.Config, stateDir string, secrets *secret.Filter) *Selection {
 	return &Selection{
-		include:  cfg.Include,
-		exclude:  cfg.Exclude,
-		allow:    cfg.Secrets.Allow,
-		stateDir: relative(root, stateDir),
-		secrets:  secrets,
-		ignore:   &ignoreRules{root: root, respected: cfg.RespectGitignore},
+		root:             root,
+		include:          cfg.Include,
+		exclude:          cfg.Exclude,
+		open:             cfg.Tools.Open,
+		allow:            cfg.Secrets.Allow,
+		respectGitignore: cfg.RespectGitignore,
+		configFile:       cfg.File,
+		stateDir:         foldedBelow(root, stateDir),
+		secrets:          secrets,
+		repositories:     &repositories{byFolder: map[string]*repository{}},
 	}
 }
 
-// Selects judges path by its name alone. It gives a reason only for a file
+// Selects reports whether a file is one to watch. It gives a reason only for a file
 // that the globs ask for and that is withheld all the same.
 func (s *Selection) Selects(path string) (ok bool, skipReason string) {
-	if !s.include.Match(path) || s.exclude.Match(path) || s.isPrivate(path) || isTemporary(path) {
+	if !s.include.Match(path) || s.exclude.Match(path) || s.private(path) != Open || isTemporary(path) {
 		return false, ""
 	}
 	if s.IsSecret(path) {
-		return false, SecretReason
+		return false, string(Secret)
 	}
 	return true, ""
 }
 
 // Enters is false when no file below dir can be selected.
 func (s *Selection) Enters(dir string) bool {
-	return !s.isPrivate(dir) && s.include.MayMatchUnder(dir) && !s.exclude.MatchesAllUnder(dir)
+	return s.private(dir) == Open && s.include.MayMatchUnder(dir) && !s.exclude.MatchesAllUnder(dir)
 }
 
 // IsSecret reports a secret's name, whether or not the globs ask for it.
@@ -57,6 +67,14 @@ func (s *Selection) IsSecret(path string) bool { return s.secrets.IsSecretFile(p
 
 // IsAllowed reports whether the person has exempted path from the rules for secrets.
 func (s *Selection) IsAllowed(path string) bool { return s.allow.Match(path) }
+
+// Excludes reports whether exclude closes a file to the tools or, with a final slash, all of a folder.
+func (s *Selection) Excludes(path string) bool {
+	if dir, isFolder := strings.CutSuffix(path, "/"); isFolder {
+		return s.exclude.MatchesAllUnder(dir) && !s.open.MayMatchUnder(dir)
+	}
+	return s.exclude.Match(path) && !s.open.Match(path)
+}
 
 // Globs is the part of a Selection that is kept from one run to the next.
 type Globs struct {
@@ -78,43 +96,4 @@ func (s *Selection) With(globs Globs) (*Selection, error) {
 	other.include, includeErr = glob.Compile(globs.Include, globs.Also...)
 	other.exclude, excludeErr = glob.Compile(globs.Exclude)
 	return &other, errors.Join(includeErr, excludeErr)
-}
-
-// isPrivate reports git's metadata and the state folder.
-func (s *Selection) isPrivate(path string) bool {
-	if rest, ok := strings.CutPrefix(path, s.stateDir); ok && (rest == "" || rest[0] == '/') {
-		return true
-	}
-	for part := range strings.SplitSeq(path, "/") {
-		if len(part) == len(".git") && strings.EqualFold(part, ".git") {
-			return true
-		}
-	}
-	return false
-}
-
-// relative spells dir from root, whichever links lead to either.
-func relative(root, dir string) string {
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(root, dir)
-	}
-	path, err := filepath.Rel(resolve(root), resolve(dir))
-	if err != nil {
-		return ".."
-	}
-	return filepath.ToSlash(path)
-}
-
-// resolve follows the links in as much of path as exists.
-func resolve(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }

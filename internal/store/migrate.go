@@ -57,7 +57,11 @@ func (s *Store) upgrade(journal string) error {
 func (s *Store) migrate(from, to int) error {
 	return s.Update(func(tx *Tx) error {
 		for version := from + 1; version <= to; version++ {
-			if err := tx.runFiles(fmt.Sprintf("schema/%d/*.sql", version)); err != nil {
+			err := tx.runFiles(fmt.Sprintf("schema/%d/*.sql", version))
+			if err == nil && version == 2 {
+				err = tx.carrySecrets()
+			}
+			if err != nil {
 				return fmt.Errorf("upgrade the state to format %d: %w", version, err)
 			}
 		}

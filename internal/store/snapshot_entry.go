@@ -11,13 +11,14 @@ type EntryKind uint8
 
 // The numbers are part of the stored format.
 const (
-	EntryNone    EntryKind = iota // nothing: the entry is removed
-	EntryText                     // a delivered file, whose text is stored apart
-	EntryBinary                   // a delivered file
-	EntrySecret                   // a file that is never read
-	EntryIgnored                  // a file or folder that git ignores
-	EntryUnread                   // a file or folder that could not be read for the baseline
-	EntryMount                    // a folder on which a drive is mounted
+	EntryNone      EntryKind = iota // nothing: the entry is removed
+	EntryText                       // a delivered file, whose text is stored apart
+	EntryBinary                     // a delivered file
+	EntrySecret                     // a file that is never read
+	EntryIgnored                    // a file or folder that git ignores
+	EntryUnread                     // a file or folder that could not be read for the baseline
+	EntryMount                      // a folder on which a drive is mounted
+	EntryEncrypted                  // a file that is not read while git encrypts it
 )
 
 // SnapshotEntry is all that is kept of one path, apart from its text.

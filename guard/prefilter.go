@@ -6,17 +6,17 @@ import (
 	"unicode/utf8"
 )
 
-// maxSieveStates bounds the time and memory that building a sieve takes.
-const maxSieveStates = 255
+// maxPrefilterStates bounds the time and memory that building a prefilter takes.
+const maxPrefilterStates = 255
 
-// A sieve is an automaton that passes every text with a match, and few others, at one look-up a byte.
+// A prefilter is an automaton that passes every text with a match, and few others, at one look-up a byte.
 // It ignores assertions such as ^ and \b, and takes all characters outside ASCII for the same one.
-type sieve [][256]uint8 // the state that follows a state and a byte; 0 is the start
+type prefilter [][256]uint8 // the state that follows a state and a byte; 0 is the start
 
-const passed = maxSieveStates
+const passed = maxPrefilterStates
 
-// newSieve is nil for a pattern that it could not narrow down.
-func newSieve(prog *syntax.Prog) (s sieve) {
+// newPrefilter is nil for a pattern that it could not narrow down.
+func newPrefilter(prog *syntax.Prog) (f prefilter) {
 	start := make([]byte, len(prog.Inst))
 	if reach(prog, start, uint32(prog.Start)) { //nolint:gosec // an index into Inst
 		return nil
@@ -30,7 +30,7 @@ func newSieve(prog *syntax.Prog) (s sieve) {
 			switch {
 			case matched:
 				to = passed
-			case to < 0 && len(states) == maxSieveStates:
+			case to < 0 && len(states) == maxPrefilterStates:
 				return nil
 			case to < 0:
 				to, states = len(states), append(states, next)
@@ -44,9 +44,9 @@ func newSieve(prog *syntax.Prog) (s sieve) {
 			}
 		}
 		row['\n'] = 0
-		s = append(s, row)
+		f = append(f, row)
 	}
-	return s
+	return f
 }
 
 // advance adds to next what follows a state on c, where utf8.RuneSelf is any character outside ASCII.
@@ -81,12 +81,12 @@ func reach(prog *syntax.Prog, marks []byte, pc uint32) bool {
 }
 
 // passes is false only for UTF-8 text in which no line has a match.
-func (s sieve) passes(text []byte) bool {
+func (f prefilter) passes(text []byte) bool {
 	var state uint8
-	for i := 0; s != nil && i < len(text); i++ {
-		if state = s[state][text[i]]; state == passed {
+	for i := 0; f != nil && i < len(text); i++ {
+		if state = f[state][text[i]]; state == passed {
 			return true
 		}
 	}
-	return s == nil
+	return f == nil
 }
