@@ -63,15 +63,6 @@ func Files(changes []change.Change) []File {
 	return files
 }
 
-// Issue is a finding as it is shown.
-type Issue struct {
-	ID       string `json:"id"`
-	Path     string `json:"path"`
-	Line     int    `json:"line"`
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
-}
-
 // Usage counts tokens.
 type Usage struct {
 	Prompt     int64 `json:"prompt_tokens"`
