@@ -66,7 +66,7 @@ func (d *doctor) checkHooks() (string, error) {
 	if !status.Fires() {
 		return "", problem.New(cure, "installed, but git will not run them all")
 	}
-	return "installed in " + status.Dir, hooked.CheckPin(d.project.Config)
+	return "installed in " + status.Dir, d.project.CheckTrust()
 }
 
 func (d *doctor) checkDrive() (string, error) {

@@ -154,7 +154,7 @@ func (c hooksStatusCmd) printQueue(app *App, hooked *hooks.Project) error {
 	app.Term.Printf("Queued: %s\nWorker's log: %s\n", display.Count(hooks.Count(entries), "commit"), hooked.Log())
 	p, err := c.load(app)
 	if err == nil {
-		err = hooked.CheckPin(p.Config)
+		err = p.CheckTrust()
 	}
 	if err != nil {
 		app.Term.Printf("%s\n", hooks.Waiting(hooks.Reason(err)))

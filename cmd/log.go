@@ -2,14 +2,12 @@ package cmd
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"hypervigilant/gitwatch"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 )
@@ -33,7 +31,7 @@ func (c logCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	turns, err := e.Turns(app.Ctx, store.TurnFilter{ID: c.Turn, File: c.file(e.Project()), Commit: c.Commit, Text: c.Grep, Limit: c.Limit})
+	turns, err := e.Turns(app.Ctx, store.TurnFilter{ID: c.Turn, File: c.File, Commit: c.Commit, Text: c.Grep, Limit: c.Limit})
 	switch {
 	case err != nil:
 		return err
@@ -49,17 +47,6 @@ func (c logCmd) Run(app *App) error {
 		app.Term.Notef("These are the newest %d; `--limit 0` shows all.", c.Limit)
 	}
 	return nil
-}
-
-// file is --file as the history spells it.
-func (c logCmd) file(p *project.Project) string {
-	if c.File == "" {
-		return ""
-	}
-	if inside, err := filepath.Rel(p.Root, c.File); err == nil {
-		return filepath.ToSlash(inside)
-	}
-	return filepath.ToSlash(filepath.Clean(c.File))
 }
 
 func (c logCmd) print(term *ui.Terminal, turn store.Turn) {

@@ -28,6 +28,7 @@ type grammar struct {
 	Conversations conversationsCmd `cmd:"" help:"List the conversations, or start new ones."`
 	Runtime       runtimeCmd       `cmd:"" help:"Install and set up the Letta runtime, for the local and cloud backends."`
 	Permissions   permissionsCmd   `cmd:"" help:"Show or change whether the agent may write."`
+	Trust         trustCmd         `cmd:"" help:"Show and accept a change to the configuration that delivery waits for."`
 	Undo          undoCmd          `cmd:"" help:"Revert what the agent wrote in a turn."`
 	Review        reviewCmd        `cmd:"" help:"Review a commit, a range or the index, with an exit code for scripts."`
 	Findings      findingsCmd      `cmd:"" help:"List open findings, or dismiss one."`

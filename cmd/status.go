@@ -68,6 +68,9 @@ func (p statusPrinter) row(label string, lines ...string) {
 func (p statusPrinter) setup(s *engine.Status) {
 	p.row("Project", s.Project+" in "+s.Root+note(s.Network, "network drive"))
 	p.row("Agent", s.AgentID+" on the "+s.Backend+" backend"+note(s.Model != "", s.Model))
+	if s.Personal != nil {
+		p.row("Personal", strings.Join(s.Personal, ", ")+", from "+s.PersonalFile)
+	}
 	p.row("Policy", string(s.Policy)+note(s.Overridden, "set by `permissions`"))
 	p.row("State", s.StateDir)
 	p.row("Watcher", cmp.Or(s.Watcher, "not running")+note(s.Worker, "the hook's worker is running"))

@@ -9,8 +9,17 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// Turns lists the history, newest first. The filter's commit may be any name that git knows.
+// Turns lists the history, newest first. The filter's commit may be any name that git knows,
+// and its file is as the person typed it.
 func (e *Engine) Turns(ctx context.Context, filter store.TurnFilter) (turns []store.Turn, err error) {
+	if filter.File != "" {
+		if filter.File, err = e.Project().Path(filter.File); err != nil {
+			return nil, err
+		}
+		if filter.File == "." {
+			filter.File = "" // the whole project
+		}
+	}
 	if filter.Commit, err = e.resolveCommit(ctx, filter.Commit); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hypervigilant/hooks"
+	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
 
@@ -13,7 +14,7 @@ import (
 func (e *Engine) refreshHookLine(st *store.Store) {
 	p := e.Project()
 	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil {
-		setHookLine(queue, st, p.Config.Worktree.Enabled, queue.CheckPin(p.Config))
+		setHookLine(queue, st, p, p.CheckTrust())
 	}
 }
 
@@ -25,11 +26,11 @@ func (r *run) updateHookLine(obstacle error) {
 	if entries, _ := r.queue.Pending(); len(entries) == 0 || isFatal(obstacle) || errors.Is(obstacle, errStartOver) {
 		obstacle = nil
 	}
-	setHookLine(r.queue, r.store, r.project.Config.Worktree.Enabled, obstacle)
+	setHookLine(r.queue, r.store, r.project, obstacle)
 }
 
 // setHookLine gives up quietly: the line is a courtesy, and `status` has the same facts.
-func setHookLine(queue *hooks.Project, st *store.Store, worktree bool, obstacle error) {
+func setHookLine(queue *hooks.Project, st *store.Store, p *project.Project, obstacle error) {
 	if !queue.Installed() {
 		return
 	}
@@ -45,12 +46,15 @@ func setHookLine(queue *hooks.Project, st *store.Store, worktree bool, obstacle 
 	} else if reason := commitProblem(jobs); reason != "" {
 		parts = append(parts, hooks.Waiting(hooks.Reason(errors.New(reason))))
 	}
+	if p.Withheld != "" {
+		parts = append(parts, p.Withheld)
+	}
 	if open == 1 {
 		parts = append(parts, "1 finding is open; see `hypervigilant findings`.")
 	} else if open > 1 {
 		parts = append(parts, fmt.Sprintf("%d findings are open; see `hypervigilant findings`.", open))
 	}
-	if worktree && readOnly != "" {
+	if p.Config.Worktree.Enabled && readOnly != "" {
 		parts = append(parts, "The last review was read-only: "+readOnly)
 	}
 	_ = queue.SetNotice(strings.Join(parts, " "))

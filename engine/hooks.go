@@ -14,21 +14,25 @@ func (e *Engine) InstallHooks(ctx context.Context, program string) (hooks.Status
 	if err != nil {
 		return hooks.Status{}, err
 	}
-	waited := queue.Notice() != ""
-	status, err := queue.Install(ctx, p.Config, program)
+	status, err := queue.Install(ctx, program)
 	if err != nil {
 		return status, err
 	}
 	if err := p.Accept(ctx); err != nil {
 		return status, err
 	}
-	if entries, err := queue.Pending(); err != nil || len(entries) == 0 && !waited {
-		return status, err
+	return status, resumeQueue(queue, program)
+}
+
+// resumeQueue starts a worker for commits that have waited.
+func resumeQueue(queue *hooks.Project, program string) error {
+	if entries, err := queue.Pending(); err != nil || len(entries) == 0 && queue.Notice() == "" {
+		return err
 	}
 	if err := queue.SetNotice(""); err != nil {
-		return status, err
+		return err
 	}
-	return status, queue.StartWorker(program)
+	return queue.StartWorker(program)
 }
 
 // Uninstalled is what UninstallHooks did.

@@ -44,6 +44,7 @@ func (p *parts) close() {
 
 // withRunner calls use with a runner for the real agent, or for a dry run. The caller gives it its workspaces.
 func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runner) error) error {
+	e.tellWithheld()
 	project, cfg := e.Project(), e.Project().Config
 	runner := &deliver.Runner{Config: cfg, Events: e.emit, CheckConfig: func(context.Context) error { return nil }}
 	open := project.OpenStore

@@ -24,6 +24,9 @@ type Status struct {
 	Model    string `json:"model,omitempty"`
 	Routing  string `json:"routing"`
 
+	Personal     []string `json:"personal,omitempty"` // the keys that come from PersonalFile
+	PersonalFile string   `json:"personal_file,omitempty"`
+
 	Policy     guard.Policy `json:"policy"`
 	Overridden bool         `json:"policy_overridden"`
 	Watcher    string       `json:"watcher,omitempty"`
@@ -61,6 +64,9 @@ func (e *Engine) Status(ctx context.Context) (*Status, error) {
 	s := &Status{Project: cfg.Project, Root: p.Root, Config: cfg.File, StateDir: p.StateDir, Network: p.Network,
 		AgentID: cfg.AgentID, Backend: cfg.Connection.Backend, Model: cfg.Model, Routing: cfg.Routing, TokensPerDay: cfg.Limits.TokensPerDay,
 		Watcher: store.Owner(p.StateDir), Worker: store.IsLocked(p.StateDir, store.WorkerLock), Routes: []store.Conversation{}, Waiting: []Waiting{}}
+	if s.Personal = cfg.Personal; s.Personal != nil {
+		s.PersonalFile = p.PersonalFile()
+	}
 	return s, e.withStore(ctx, e.openToInspect, func(st *store.Store) error {
 		parts := e.partsOf(st)
 		defer parts.close()

@@ -89,7 +89,7 @@ func (w *worker) serveOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.queue.CheckPin(p.Config); err != nil {
+	if p, err = p.AsTrusted(); err != nil {
 		return err
 	}
 	if store.IsLocked(p.StateDir, store.OwnerLock) {

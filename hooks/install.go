@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"hypervigilant/internal/config"
 	"hypervigilant/internal/drive"
 	"hypervigilant/internal/problem"
 )
@@ -48,9 +47,9 @@ func (p *Project) Status(ctx context.Context) (Status, error) {
 
 func (p *Project) scriptPath() string { return filepath.Join(p.repo.CommonDir, home, scriptFile) }
 
-// Install registers the project, pins cfg and makes the hooks start program.
+// Install registers the project and makes the hooks start program.
 // Where the hooks are not ours to change, the Status says what to add.
-func (p *Project) Install(ctx context.Context, cfg *config.Config, program string) (Status, error) {
+func (p *Project) Install(ctx context.Context, program string) (Status, error) {
 	s, err := findSite(ctx, p.repo)
 	if err != nil {
 		return Status{}, err
@@ -63,7 +62,7 @@ func (p *Project) Install(ctx context.Context, cfg *config.Config, program strin
 			return Status{}, err
 		}
 	}
-	if err := p.register(cfg, program); err != nil {
+	if err := p.register(program); err != nil {
 		return Status{}, err
 	}
 	if err := p.startCatchingUp(ctx); err != nil {
@@ -72,7 +71,7 @@ func (p *Project) Install(ctx context.Context, cfg *config.Config, program strin
 	return p.Status(ctx)
 }
 
-func (p *Project) register(cfg *config.Config, program string) error {
+func (p *Project) register(program string) error {
 	if err := os.MkdirAll(filepath.Dir(p.scriptPath()), 0o755); err != nil {
 		return err
 	}
@@ -80,9 +79,6 @@ func (p *Project) register(cfg *config.Config, program string) error {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Join(p.dir, queueDir), 0o700); err != nil {
-		return err
-	}
-	if err := p.pin(cfg); err != nil {
 		return err
 	}
 	variables := fmt.Sprintf("program=%s\nprefix=%s\nconfig=%s\n", quote(filepath.ToSlash(program)), quote(p.repo.Prefix), quote(p.config))

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"hypervigilant/internal/config"
 	"hypervigilant/internal/testkit/gittest"
 )
 
@@ -20,7 +19,7 @@ func install(t *testing.T, r gittest.Repo, configFile string) (*Project, Status)
 	r.Must(err)
 	program, err := exec.LookPath("true")
 	r.Must(err)
-	status, err := p.Install(t.Context(), config.Default(), program)
+	status, err := p.Install(t.Context(), program)
 	r.Must(err)
 	return p, status
 }
@@ -154,16 +153,6 @@ func TestTheNoticeIsOneLineOfText(t *testing.T) {
 	r.Expect(r.Git("commit", "--quiet", "--amend", "--allow-empty", "-m", "again"), `hypervigilant: $(touch x) %s\n\x1b[2J`)
 	r.Must(p.SetNotice(""))
 	r.Expect(r.Git("commit", "--quiet", "--allow-empty", "-m", "quiet"), "")
-}
-
-func TestPinNamesTheKeysThatChanged(t *testing.T) {
-	r := gittest.New(t)
-	p, _ := install(t, r, "")
-	cfg := config.Default()
-	cfg.Instructions = "anything"
-	r.Must(p.CheckPin(cfg))
-	cfg.Connection.URL, cfg.Tools.AutoAllow, cfg.StateDir = "wss://example.com", []string{"ViewImage"}, "elsewhere"
-	r.Expect(fmt.Sprint(p.CheckPin(cfg)), "[connection], [tools], state_dir changed since the hooks were installed")
 }
 
 func FuzzHookFile(f *testing.F) {

@@ -9,6 +9,9 @@ import (
 	"hypervigilant/internal/glob"
 )
 
+// alwaysClosed is the part of the default exclude that holds without being written.
+var alwaysClosed = []string{"**/.git/**", "**/" + config.DefaultStateDir + "/**"}
+
 func (p *Project) narrowTo(before *config.Config) error {
 	return p.narrow(append(before.Include.Also(), before.Include.Patterns()), before.Exclude.Patterns())
 }
@@ -31,7 +34,7 @@ func (p *Project) narrow(includes [][]string, excludes []string) error {
 		}
 	}
 	dropped := without(excludes, exclude)
-	wider = append(wider, notCovered(dropped, exclude)...)
+	wider = append(wider, notCovered(dropped, slices.Concat(exclude, alwaysClosed))...)
 
 	var includeErr, excludeErr error
 	cfg.Include, includeErr = glob.Compile(include, also...)
