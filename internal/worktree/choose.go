@@ -96,7 +96,7 @@ func CheckedOut(ctx context.Context, st *store.Store, source *git.Repo) (*Worktr
 	}
 	w := belongingTo(ctx, worktrees, source, branch, "HEAD")
 	if w == nil {
-		w = first(worktrees, func(w *Worktree) bool { return w.Watched || !w.hasOwner(ctx) })
+		w = first(worktrees, func(w *Worktree) bool { return w.Watched || !w.hasOwner(ctx) && w.isAbandoned(ctx) })
 	}
 	if w == nil {
 		w = first(worktrees, func(w *Worktree) bool {
@@ -175,7 +175,12 @@ func (w *Worktree) follows(ctx context.Context, source *git.Repo, branch, commit
 		return true
 	}
 	// The base has been amended. If its branch was deleted instead, the work is for nobody.
-	return w.For == "" && len(w.personsBranches(ctx, "--contains")) == 0
+	return w.For == "" && w.isAbandoned(ctx)
+}
+
+// isAbandoned reports a base that none of the person's branches has.
+func (w *Worktree) isAbandoned(ctx context.Context) bool {
+	return len(w.personsBranches(ctx, "--contains")) == 0
 }
 
 // personsBranches lists the branches that stand in a relation to the base, apart from those of agents.

@@ -112,7 +112,14 @@ func TestARecordWithoutABranchGoesToTheBranchOfItsBase(t *testing.T) {
 	main.w.For = ""
 	h.Must(main.w.save())
 	h.Git("switch", "-c", "topic")
-	h.Expect(subjects(h.commit("on topic").agent), "on topic; on main; first")
+	if _, err := h.checkedOut(); err != nil {
+		t.Fatalf("a branch at the same commit may be the one: %v", err)
+	}
+	h.Commit("elsewhere", "b.md", "b\n")
+	if _, err := h.checkedOut(); !errors.Is(err, ErrNoneHere) {
+		t.Fatalf("the fixes for main are taken on topic: %v", err)
+	}
+	h.Expect(subjects(h.commit("on topic").agent), "on topic; elsewhere; on main; first")
 	h.Git("switch", "main")
 	h.expectCheckedOut(main)
 	h.Git("branch", "-D", "topic")
