@@ -12,8 +12,9 @@ const (
 		".tfstate .kubeconfig .ovpn .secret .secrets .credentials .htpasswd .publishsettings .1pif .1pux .psafe3"
 	secretNames wordList = ".envrc .flaskenv .netrc _netrc .npmrc .pypirc .pgpass pgpass.conf .my.cnf .mylogin.cnf htpasswd .s3cfg .boto " +
 		".git-credentials .dockercfg .dockerconfigjson .vault-token .dev.vars .authinfo .smbcredentials .passwd-s3fs .terraformrc " +
-		".databrickscfg secring.gpg credentials.tfrc.json rclone.conf auth.json token.json tokens.json token.pickle local.settings.json " +
+		".databrickscfg secring.gpg credentials.tfrc.json rclone.conf auth.json token.json token.pickle local.settings.json " +
 		"accesstokens.json logins.json key4.db cookies.txt .bash_history .zsh_history .psql_history .mysql_history"
+	commonEndings wordList = ".md .go .js .ts .py .c .h .rs .java .tsx .html .css .png"
 	// A file with one of these endings, or none, holds data. Its name then says what data.
 	dataEndings wordList = ".json .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .csv .tsv .tfvars .local .xlsx"
 	// Secret data is named by one of these words, with at most words of the next list after it.
@@ -28,6 +29,12 @@ func hasSecretName(file string) bool {
 	dir, name := path.Split(file)
 	if isFolder && !strings.Contains(name, ".") { // a package is often called secrets or credentials
 		return false
+	}
+	if commonEndings.has(path.Ext(name)) && !strings.Contains(name, ".env") && !inSecretFolder(dir, name) {
+		return false // every listed file comes by here, so most must be quick
+	}
+	if containsAnyOf(dir, "locale", "i18n/", "lang/", "translations/") && dataEndings.has(path.Ext(name)) && name[0] != '.' {
+		return false // the texts of a login page, as auth.json or passwords.yml
 	}
 	return isSecretName(dir, name) || isSecretName(dir, withoutCopyMarks(name))
 }

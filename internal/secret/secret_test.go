@@ -107,7 +107,7 @@ func TestSecretNames(t *testing.T) {
 		false: ".env.example .env.local.SAMPLE .env.template id_rsa.pub id_rsa.md env.md environment key.md keys.go config credentials.go " +
 			"secrets.go secrets.md docs/secrets.rst How␣we␣keep␣secrets.txt secrets/store.go secrets/README.md secrets.example.yaml " +
 			"secrets.yaml.example .env-example example.env env.go .environment password-policy.json kubeconfig.go prod.tfvars " +
-			"serviceaccount.yaml secrets/ secrets/Makefile internal/secret/ secrets/vault/ secrets.txtar",
+			"serviceaccount.yaml secrets/ secrets/Makefile internal/secret/ secrets/vault/ secrets.txtar locales/en/auth.json tokens.json",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if name = strings.ReplaceAll(name, "␣", " "); filter().IsSecretFile(name) != want {
