@@ -91,7 +91,9 @@ func commitToChanges(p *project, files int) {
 	p.commitAll(p.tree)
 	loaded := must(projects.Load(p.root, p.config))
 	secrets := loaded.Secrets()
-	filter := gitwatch.NewFilter(loaded.Selection(p.root), loaded.Config.MaxFileSizeBytes)
+	st := must(loaded.ScratchStore(p.ctx))
+	defer func() { _ = st.Close() }()
+	filter := gitwatch.NewFilter(loaded.Selection(p.root).Access(st), loaded.Config.MaxFileSizeBytes)
 	took := medians(9, func() time.Duration {
 		began := time.Now()
 		repo := must(gitwatch.Open(p.ctx, p.root))

@@ -8,6 +8,7 @@ import (
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/project"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/ui"
 )
 
@@ -73,11 +74,18 @@ func warnIfUnwatched(app *App, p *project.Project, path string) error {
 	files := p.Selection(p.Root)
 	selected, reason := files.Selects(path)
 	if selected {
-		ignored, err := files.Ignored(app.Ctx, []string{path})
-		if err != nil || !ignored[0] {
+		st, err := p.ReadStore(app.Ctx)
+		if err != nil {
 			return err
 		}
-		reason = "git ignores it"
+		defer func() { _ = st.Close() }()
+		closed, err := files.Access(st).Check(app.Ctx, []string{path})
+		if err != nil || closed[0] == selection.Open {
+			return err
+		}
+		if reason = string(closed[0]); closed[0] == selection.Ignored {
+			reason = "git ignores it"
+		}
 	} else if reason == "" {
 		reason = "include and exclude do not select it"
 	}

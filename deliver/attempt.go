@@ -65,7 +65,7 @@ func (a *attempt) begin() (err error) {
 	}
 	w := a.workspace
 	a.files, err = w.Guard.Turn(guard.TurnOptions{ID: a.turn.ID, Route: a.job.Route, Changes: a.job.Changes,
-		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold, Skipped: w.Skipped})
+		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold})
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 
 	"hypervigilant/guard"
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 )
@@ -25,8 +24,6 @@ type Workspace struct {
 	Guard *guard.Guard
 	Files fs.FS         // a commit's tree, which cannot be written; nil for the guard's folder
 	Hold  func() string // why writes must wait, or ""; may be nil
-	// Skipped, unless nil, lists what the source leaves out, so that tools withhold a renamed secret too.
-	Skipped func() []change.Skip
 	// Close, unless nil, is called when the turn has ended and before the job is acknowledged.
 	// What it returns is told after the turn's own output.
 	Close func(*store.Turn) []event.Event

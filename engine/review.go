@@ -7,6 +7,7 @@ import (
 	"hypervigilant/engine/review"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/report"
+	"hypervigilant/internal/store"
 )
 
 // Review sends a commit, a range or the index to the agent. It fills in result as far as it gets,
@@ -18,13 +19,29 @@ func (e *Engine) Review(ctx context.Context, opts review.Options, result *report
 		return err
 	}
 	defer repo.Close()
-	r, err := review.Read(ctx, repo, gitwatch.NewFilter(p.Selection(p.Root), p.Config.MaxFileSizeBytes), opts, result)
+	// A review that finds nothing to send makes no state, so without one the renamed secrets are gathered in a copy.
+	open := p.ScratchStore
+	if store.Exists(p.StateDir) && !e.opts.DryRun {
+		open = p.OpenStore
+	}
+	var r *review.Review
+	var secrets []string
+	err = e.withStore(ctx, open, func(st *store.Store) (err error) {
+		filter := gitwatch.NewFilter(p.Selection(p.Root).Access(st), p.Config.MaxFileSizeBytes)
+		if r, err = review.Read(ctx, repo, filter, opts, result); err == nil {
+			secrets, err = st.RenamedSecrets()
+		}
+		return err
+	})
 	if err != nil || r.IsEmpty() && (r.IsNameless() || e.opts.DryRun) {
 		return err
 	}
 	return e.withRunner(ctx, func(p *parts, runner *deliver.Runner) error {
 		checkout, err := p.openFolder(ctx, p.project.Root, "")
 		if err != nil {
+			return err
+		}
+		if err := checkout.Guard.Access().RememberSecrets(secrets...); err != nil {
 			return err
 		}
 		return r.Run(ctx, runner, checkout)

@@ -6,7 +6,6 @@ import (
 
 	"hypervigilant/deliver"
 	"hypervigilant/engine/intake"
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/store"
 )
 
@@ -46,7 +45,6 @@ func (r *run) openSaves(ctx context.Context, readOnly bool) (*intake.Saves, erro
 // takeFrom puts saves ahead of commits, since an edit is made before it is committed.
 func (r *run) takeFrom(saves *intake.Saves) {
 	r.sources = append([]intake.Source{saves}, r.sources...)
-	r.spaces.withholding(func() []change.Skip { return saves.Summary().Skipped })
 }
 
 func (r *run) connectPatiently(ctx context.Context) error {

@@ -4,20 +4,13 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"slices"
-	"sync"
-	"time"
 
 	"hypervigilant/deliver"
 	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
 )
-
-// freshFor is how long the poller's word that git does not ignore a file is taken.
-const freshFor = 2 * time.Second
 
 // workspaces says where a run's turns work: in the folder itself, or in the worktree.
 type workspaces interface {
@@ -26,8 +19,6 @@ type workspaces interface {
 	watch(ctx context.Context) (*intake.Folder, error)
 	// pause keeps turns from running git in that folder, so that it can be read. It fails while one does.
 	pause() (resume func(), ok bool)
-	// withholding closes to the tools what the poller leaves out.
-	withholding(skipped func() []change.Skip)
 }
 
 func (p *parts) newWorkspaces(checkout *intake.Folder) workspaces {
@@ -42,7 +33,6 @@ func (p *parts) newWorkspaces(checkout *intake.Folder) workspaces {
 type inPlace struct {
 	*parts
 	checkout, folder *intake.Folder
-	skipped          func() []change.Skip // what the poller leaves out; nil without one
 }
 
 // watch lets a dry run look at a worktree that exists, and creates none.
@@ -63,29 +53,18 @@ func (*inPlace) pause() (func(), bool) { return func() {}, true }
 
 func (*inPlace) Together(_, _ *store.Job) bool { return true }
 
-// Screen drops the files that were excluded or ignored while their job waited.
+// Screen drops the files that were closed while their job waited.
 func (s *inPlace) Screen(ctx context.Context, job *store.Job) error {
-	selection, ignored := s.folder.Selection, map[string]bool{}
-	if job.Trigger != store.Commit && time.Since(job.Created) > freshFor {
-		paths := change.Paths(job.Changes)
-		answers, err := selection.Ignored(ctx, paths)
-		if err != nil {
-			return err
-		}
-		for i, path := range paths {
-			ignored[path] = answers[i]
-		}
+	kept, err := s.folder.Guard.Access().Screen(ctx, job.Changes, job.Trigger == store.Commit)
+	if err == nil {
+		job.Changes = kept
 	}
-	job.Changes = slices.DeleteFunc(job.Changes, func(c change.Change) bool {
-		selected, _ := selection.Selects(c.Path)
-		return !selected || ignored[c.Path]
-	})
-	return nil
+	return err
 }
 
 func (s *inPlace) Open(ctx context.Context, job *store.Job) (w deliver.Workspace, err error) {
 	if job.Trigger != store.Commit {
-		return deliver.Workspace{Guard: s.folder.Guard, Hold: s.folder.Hold, Skipped: s.skipped}, nil
+		return deliver.Workspace{Guard: s.folder.Guard, Hold: s.folder.Hold}, nil
 	}
 	// Only the patch is left of a commit that git has pruned while it waited, or whose repository is gone.
 	w = deliver.Workspace{Guard: s.checkout.Guard, Files: embed.FS{}}
@@ -96,19 +75,6 @@ func (s *inPlace) Open(ctx context.Context, job *store.Job) (w deliver.Workspace
 	if errors.Is(err, gitwatch.ErrMissing) {
 		return w, nil
 	}
-	w.Files, w.Skipped = tree, s.skippedIn(ctx, job.Commit)
+	w.Files = tree
 	return w, err
 }
-
-// skippedIn reads a commit again only if a tool is used.
-func (s *inPlace) skippedIn(ctx context.Context, commit string) func() []change.Skip {
-	return sync.OnceValue(func() []change.Skip {
-		d, err := s.checkout.Repo.Commit(ctx, commit, gitwatch.NewFilter(s.checkout.Selection, s.project.Config.MaxFileSizeBytes))
-		if err != nil {
-			return nil // its tree cannot be read either
-		}
-		return d.Skipped
-	})
-}
-
-func (s *inPlace) withholding(skipped func() []change.Skip) { s.skipped = skipped }

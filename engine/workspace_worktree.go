@@ -119,10 +119,7 @@ func (s *inWorktree) enter(ctx context.Context, job *store.Job) (w deliver.Works
 		}
 	}
 	s.users++
-	w = deliver.Workspace{Guard: s.files.Guard, Hold: s.files.Hold, Skipped: s.skipped}
-	if job.Trigger == store.Commit {
-		w.Skipped = s.skippedIn(ctx, job.Commit)
-	}
+	w = deliver.Workspace{Guard: s.files.Guard, Hold: s.files.Hold}
 	w.Close = func(turn *store.Turn) []event.Event { return s.leave(context.WithoutCancel(ctx), turn, job) }
 	return w, nil
 }

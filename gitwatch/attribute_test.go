@@ -183,8 +183,7 @@ func TestAReplacedEditKeepsItsLineEnds(t *testing.T) {
 
 func TestARenamedSecretIsNotReadOutOfACommit(t *testing.T) {
 	w := newWatched(t)
-	w.filter.Selects = func(path string) (bool, string) { return path != ".env", "" }
-	w.filter.Secret = func(path string) bool { return path == ".env" }
+	w.filter = notesIn(t, w.Repo)
 	w.Commit("secret", ".env", "KEY=value\n")
 	w.Git("mv", ".env", "c.md")
 	w.Commit("renamed")

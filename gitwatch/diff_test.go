@@ -3,7 +3,6 @@ package gitwatch
 import (
 	"fmt"
 	"os"
-	"path"
 	"strings"
 	"testing"
 
@@ -156,49 +155,6 @@ func testAProjectInASubfolderSeesOnlyItself(t *testing.T, r gittest.Repo) {
 	site := r.At("apps/site")
 	r.Expect(show(t, site, "HEAD", everything), "add a.md")
 	r.Expect(show(t, site, "HEAD^", everything), "")
-}
-
-func TestARenameWithASecretOnEitherSideSendsNothing(t *testing.T) {
-	r := gittest.New(t)
-	r.Commit("first", ".env", lines(20, "KEY="), "draft.md", lines(20, "TOKEN="), "b/.env", "kept\n")
-	r.Git("mv", ".env", "notes.md")
-	r.Git("mv", "draft.md", "b/.env.local")
-	r.Commit("second", "notes.md", lines(21, "KEY="), "b/.env", "edited\n", "plain.md", "plain\n")
-	filter := Filter{
-		Selects:     func(name string) (bool, string) { return path.Ext(name) == ".md", "" },
-		Secret:      func(name string) bool { return strings.Contains(name, ".env") },
-		MaxFileSize: 1 << 20,
-	}
-	r.Expect(show(t, r, "HEAD", filter), "add plain.md (draft.md: renamed to a secret file) (notes.md: renamed from a secret file)")
-}
-
-func TestASecretMovedOverAnotherFileSendsNothing(t *testing.T) {
-	key, other, plain := lines(20, "KEY="), lines(20, "OTHER="), lines(20, "plain ")
-	filter := Filter{
-		Selects:     func(name string) (bool, string) { return name != ".env", "" },
-		Secret:      func(name string) bool { return name == ".env" },
-		MaxFileSize: 1 << 20,
-	}
-	for name, c := range map[string]struct {
-		move, then []string
-		want       string
-	}{
-		"over a note":        {[]string{".env", "a.md"}, nil, "(a.md: renamed from a secret file)"},
-		"and edited":         {[]string{".env", "a.md"}, []string{"a.md", key + "more\n"}, "(a.md: renamed from a secret file)"},
-		"and made again":     {[]string{".env", "b.md"}, []string{".env", other}, "(b.md: renamed from a secret file)"},
-		"a note over it":     {[]string{"a.md", ".env"}, nil, "(a.md: renamed to a secret file)"},
-		"edited with a twin": {nil, []string{".env", key + "NEW=1\n", "example", key + "#\nNEW=\n"}, "change example"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := gittest.New(t)
-			r.Commit("first", ".env", key, "a.md", plain, "example", key+"#\n")
-			if c.move != nil {
-				r.Git(append([]string{"mv", "-f"}, c.move...)...)
-			}
-			r.Commit("second", c.then...)
-			r.Expect(show(t, r, "HEAD", filter), c.want)
-		})
-	}
 }
 
 func TestTextPastTheBatchLimitIsNamed(t *testing.T) {

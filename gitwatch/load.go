@@ -17,7 +17,10 @@ const manyFiles = 300
 // load fills d with the content of the edits that filter selects.
 func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) error {
 	d.Total = len(edits)
-	edits, secret := d.choose(edits, filter)
+	edits, secret, err := d.choose(ctx, edits, filter)
+	if err != nil {
+		return err
+	}
 	var blobs reader = r.objects
 	if len(edits) >= manyFiles {
 		stream := &catFile{ctx: ctx, dir: r.Top, ahead: blobsOf(edits)}
@@ -45,9 +48,9 @@ func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) e
 			d.skip(e.path, reason)
 		}
 	}
-	d.dropSecrets(secret)
+	renamed := d.dropSecrets(secret)
 	d.pairRenames()
-	return nil
+	return filter.remember(renamed)
 }
 
 func (d *Diff) pairRenames() {

@@ -42,15 +42,10 @@ func (t *Turn) approve(ctx context.Context, call tool.Call) error {
 	if given.args, err = parseArguments(offered.Spec, call.Input); err != nil {
 		return err
 	}
-	// Diff opens no file, and a write that cannot be made is not worth a question.
-	if offered.plan != nil {
-		_, err = t.mayWrite(ctx)
-	}
-	if err == nil && call.Name != "Diff" {
-		err = t.askToOpen(ctx, given.args)
-	}
-	if err != nil {
-		return err
+	if call.Name != "Diff" { // it opens no file
+		if err := t.askToOpen(ctx, given.args); err != nil {
+			return err
+		}
 	}
 	if offered.plan != nil {
 		given.plan, given.asked, err = t.approveWrite(ctx, offered.plan, given.args)

@@ -57,5 +57,8 @@ func New(opts Options) *Guard {
 // Recover settles the writes that a kill interrupted. The caller holds store.WritesLock.
 func (g *Guard) Recover() error { return g.writer.recover() }
 
+// Access says which of the folder's files are closed.
+func (g *Guard) Access() *selection.Access { return g.access }
+
 // Root is the folder that g protects.
 func (g *Guard) Root() string { return g.opts.Root }

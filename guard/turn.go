@@ -21,8 +21,7 @@ type TurnOptions struct {
 	Changes  []change.Change // what Diff serves
 	Files    fs.FS           // a commit's tree, which makes the turn read-only; nil for the folder
 	ReadOnly bool
-	Skipped  func() []change.Skip // what the source of the changes leaves out; may be nil
-	Hold     func() string        // why writes must wait, or ""; may be nil
+	Hold     func() string // why writes must wait, or ""; may be nil
 }
 
 // Turn serves the tools of one message. It is a tool.Box.
@@ -48,16 +47,6 @@ func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 	t := &Turn{
 		guard: g, opts: opts, view: newView(g, opts),
 		allowed: map[string]bool{}, declined: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{},
-	}
-	if opts.Skipped != nil && opts.Files != nil {
-		for _, skip := range opts.Skipped() {
-			if !skip.WasSecret {
-				continue
-			}
-			if err := g.access.RememberSecrets(skip.Path); err != nil {
-				return nil, err
-			}
-		}
 	}
 	var err error
 	if t.policy, err = t.policyNow(); err != nil {

@@ -32,7 +32,7 @@ func (f *Folder) Hold() string {
 
 // filter chooses the files that are read out of a folder's repository.
 func (o Options) filter(f *Folder) gitwatch.Filter {
-	return gitwatch.NewFilter(f.Selection, o.Config.MaxFileSizeBytes)
+	return gitwatch.NewFilter(f.Guard.Access(), o.Config.MaxFileSizeBytes)
 }
 
 func (f *Folder) gitIsWriting() bool { return f.Repo != nil && f.Repo.Writing() }

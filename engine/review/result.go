@@ -1,6 +1,7 @@
 package review
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -12,6 +13,7 @@ import (
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/report"
+	"hypervigilant/internal/selection"
 )
 
 const (
@@ -39,7 +41,7 @@ func (r *Review) describeSubject() {
 
 // describeFindings passes over those whose file is not in this tree. They are closed on this
 // machine only: the conversation keeps them, in case the file comes back.
-func (r *Review) describeFindings() error {
+func (r *Review) describeFindings(ctx context.Context) error {
 	open, err := r.Findings.Open()
 	if err != nil {
 		return err
@@ -49,7 +51,7 @@ func (r *Review) describeFindings() error {
 	var absent []change.Change
 	for _, issue := range open {
 		if issue.Path != file {
-			if lines, err = r.readLines(issue.Path); errors.Is(err, fs.ErrNotExist) {
+			if lines, err = r.readLines(ctx, issue.Path); errors.Is(err, fs.ErrNotExist) {
 				file, absent = "", append(absent, change.Change{Path: issue.Path})
 				continue
 			}
@@ -61,10 +63,12 @@ func (r *Review) describeFindings() error {
 	return r.Findings.Follow(absent)
 }
 
-func (r *Review) readLines(name string) ([]string, error) {
+func (r *Review) readLines(ctx context.Context, name string) ([]string, error) {
 	raw, err := fs.ReadFile(r.subject.files, name)
-	wasSecret := slices.ContainsFunc(r.subject.Skipped, func(s change.Skip) bool { return s.WasSecret && s.Path == name })
-	if err != nil || change.IsBinary(raw) || r.Secrets.IsSecretFile(name) || wasSecret {
+	if err != nil || change.IsBinary(raw) {
+		return nil, err
+	}
+	if reasons, err := r.access.CheckCommitted(ctx, []string{name}); reasons[0] != selection.Open {
 		return nil, err
 	}
 	return slices.Collect(strings.Lines(r.Secrets.Mask(name, diff.Decode(raw)))), nil

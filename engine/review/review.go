@@ -12,9 +12,9 @@ import (
 	"hypervigilant/deliver"
 	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/report"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 )
 
@@ -29,6 +29,7 @@ type Options struct {
 type Review struct {
 	*session
 	subject subject
+	access  *selection.Access
 	prefix  string // of the project, in its repository
 	report  *report.Report
 }
@@ -54,7 +55,8 @@ func (r *Review) IsNameless() bool { return r.report.Conversation == "" }
 
 // Run sends the changes, and adds what is open afterwards to the result.
 func (r *Review) Run(ctx context.Context, runner *deliver.Runner, checkout *intake.Folder) (err error) {
-	space := deliver.Workspace{Guard: checkout.Guard, Files: r.subject.files, Skipped: func() []change.Skip { return r.subject.Skipped }}
+	r.access = checkout.Guard.Access()
+	space := deliver.Workspace{Guard: checkout.Guard, Files: r.subject.files}
 	if r.session, err = open(ctx, runner, cmp.Or(r.report.Conversation, "detached "+rand.Text()[:8]), space); err != nil {
 		return err
 	}
@@ -65,7 +67,7 @@ func (r *Review) Run(ctx context.Context, runner *deliver.Runner, checkout *inta
 	if err := r.Findings.Relocate(r.subject.files, r.subject.Changes); err != nil {
 		return err
 	}
-	err = errors.Join(r.send(ctx), r.describeFindings())
+	err = errors.Join(r.send(ctx), r.describeFindings(ctx))
 	if r.IsNameless() {
 		err = errors.Join(err, r.Store.Update(func(tx *store.Tx) error { return tx.DropFindings(r.memory.name) }))
 	}

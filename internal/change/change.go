@@ -139,7 +139,6 @@ func Paths(changes []Change) []string {
 
 // Skip names a file that is left out, and why.
 type Skip struct {
-	Path      string `json:"path"`
-	Reason    string `json:"reason"`
-	WasSecret bool   `json:"-"` // a secret file that its new name no longer gives away
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }

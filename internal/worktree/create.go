@@ -92,9 +92,19 @@ func (w *Worktree) add(ctx context.Context, source *git.Repo, cfg *config.Config
 	}
 	if err != nil {
 		_ = w.remove(context.WithoutCancel(ctx)) // a failing post-checkout hook leaves both folder and branch
-		return fmt.Errorf("cannot create the worktree: %w", err)
+		return explainAdd(err)
 	}
 	return w.load()
+}
+
+// explainAdd knows a failed filter by the word "smudge", which is part of git's report.
+func explainAdd(err error) error {
+	if failed, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failed.Stderr, "smudge") {
+		return problem.Setup("Set enabled = false under [worktree], or make the filter work in a linked worktree: "+
+			"git-crypt and the like look for their key in the checkout's own git folder.",
+			"cannot create the worktree, because a git filter cannot decrypt or fetch its files there: %w", err)
+	}
+	return fmt.Errorf("cannot create the worktree: %w", err)
 }
 
 // makeFolder makes the worktree's empty folder, under a name that no other project has taken this second.
