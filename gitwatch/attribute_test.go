@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/git"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/testkit/gittest"
@@ -159,6 +160,17 @@ func TestOldCommitsAreNotReplayedWhenTheCursorsEntryHasExpired(t *testing.T) {
 	w.Git("reflog", "delete", "HEAD@{0}")
 	w.add("a.md", "mine")
 	w.Expect(w.take(watchedNames...), "a.md +mine")
+}
+
+func TestTheAgentsCommitsDoNotComeBack(t *testing.T) {
+	w := newWatched(t)
+	for _, text := range []string{"first fix\n", "second fix\n"} {
+		w.Git("switch", "main")
+		w.Commit("Fix\n\n"+git.AgentTrailer, "a.md", text)
+		w.recorded["a.md"] = change.NewVersion([]byte(text))
+		w.Git("switch", "topic")
+	}
+	w.Expect(w.take("a.md"), "git a.md")
 }
 
 func TestACommitIsRememberedUntilItsFilesAreRead(t *testing.T) {

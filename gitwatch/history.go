@@ -120,6 +120,9 @@ func (h *history) addStep(ctx context.Context, s step) error {
 	if err != nil {
 		return err
 	}
+	if strings.HasPrefix(s.subject, "commit:") && isAgents(to.Message) {
+		return nil // we commit only what the agent has written or been sent
+	}
 	if s.movesFiles() {
 		if err := h.addMove(ctx, s, to); err != nil || !s.byPerson() {
 			return err
