@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -16,7 +18,7 @@ type reviewCmd struct {
 	Range        *string `arg:"" optional:"" help:"A commit, A..B or A...B. The default is HEAD."`
 	Staged       bool    `help:"Review the index instead."`
 	Conversation *string `placeholder:"NAME" help:"Carry on the review of this name. The default is the branch."`
-	Format       string  `enum:"text,json,sarif,github" default:"text" help:"What to print: ${enum}."`
+	Format       string  `enum:"text,json,markdown,github,rdjson,sarif" default:"text" help:"What to print: ${enum}."`
 	FailOn       string  `enum:"error,warning,note,never" default:"error" help:"Exit 3 on an open finding of at least this severity: ${enum}."`
 	DryRun       bool    `help:"Print the messages and routes; contact nobody and store nothing."`
 	projectFlag
@@ -54,6 +56,9 @@ func (c reviewCmd) conclude(app *App, result *report.Report, failure error) erro
 	if c.streams(app) {
 		result.Summary = ""
 	}
+	if err := c.appendStepSummary(result); err != nil {
+		app.Term.Events(false)(event.Event{Kind: event.Warning, Text: "cannot write the job's summary: " + err.Error()})
+	}
 	if err := cmp.Or(failure, result.Write(app.Term, c.Format, currentVersion())); err != nil {
 		return err
 	}
@@ -61,6 +66,20 @@ func (c reviewCmd) conclude(app *App, result *report.Report, failure error) erro
 		return errFindings
 	}
 	return nil
+}
+
+// appendStepSummary puts the whole report on the job's page, since GitHub shows only the first annotations.
+func (c reviewCmd) appendStepSummary(result *report.Report) error {
+	name := os.Getenv("GITHUB_STEP_SUMMARY")
+	if c.Format != "github" || name == "" {
+		return nil
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString("\n" + result.StepSummary())
+	return errors.Join(err, file.Close())
 }
 
 // formatIn finds --format in a command line that does not parse.

@@ -43,7 +43,8 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || '\u2028' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
 }
 
-// EscapeJSON spells out the controls that encoding/json lets through. The value stays the same.
+// EscapeJSON spells out the controls that encoding/json lets through, and the marks that a CI runner
+// obeys anywhere in a line. The value stays the same.
 func EscapeJSON(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
@@ -53,5 +54,5 @@ func EscapeJSON(text string) string {
 			safe.WriteRune(r)
 		}
 	}
-	return safe.String()
+	return strings.ReplaceAll(strings.ReplaceAll(safe.String(), "##[", `#\u0023[`), "##vso[", `#\u0023vso[`)
 }

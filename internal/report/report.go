@@ -1,18 +1,23 @@
 // Package report prints the result of a review, for people and for machines.
+//
+// Each format has a file of its own. All of them give the verdict, the open findings and every changed
+// file that was not reviewed. Text from files or the model stays text: a terminal, a forge and a CI
+// runner each obey something, and each format escapes what its reader would.
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"hypervigilant/internal/change"
-	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/secret"
 	"hypervigilant/internal/ui"
 )
+
+const toolName = "hypervigilant"
 
 // Outcome is how a review ended.
 type Outcome string
@@ -29,9 +34,10 @@ const (
 type Report struct {
 	Outcome      Outcome       `json:"outcome"`
 	Conversation string        `json:"conversation,omitempty"`
-	Changed      int           `json:"changed"` // files in the range, selected or not
-	Files        []event.File  `json:"files"`
-	Skipped      []change.Skip `json:"skipped"`
+	Changed      int           `json:"changed"`        // files in the range, selected or not
+	Files        []event.File  `json:"files"`          // the selected ones
+	Skipped      []change.Skip `json:"skipped"`        // those that this run did not review, selected or not
+	Note         string        `json:"note,omitempty"` // on what lies outside the range
 	Findings     []Finding     `json:"findings"`
 	Summary      string        `json:"summary"` // the agent's replies, or else the verdict
 	Usage        event.Usage   `json:"usage"`
@@ -43,6 +49,16 @@ type Report struct {
 type Finding struct {
 	event.Issue
 	Excerpt []Line `json:"-"`
+}
+
+// hasFix is false for a fix that would write a mask into the file, or replace lines that are gone.
+func (f Finding) hasFix() bool {
+	return f.Fix != "" && f.Line > 0 && !f.Removed && !strings.Contains(f.Fix, secret.Placeholder)
+}
+
+// gravestFirst is the order for readers that show only so many findings.
+func (r *Report) gravestFirst() []Finding {
+	return slices.SortedStableFunc(slices.Values(r.Findings), func(a, b Finding) int { return finding.Rank(b.Severity) - finding.Rank(a.Severity) })
 }
 
 // Line is a line of a file.
@@ -71,13 +87,18 @@ func (r *Report) Reaches(severity string) bool {
 	return bar > 0 && slices.ContainsFunc(r.Findings, func(f Finding) bool { return finding.Rank(f.Severity) >= bar })
 }
 
-// Write prints the report as text, json, sarif or github. Version is this program's.
+// Write prints the report as text, json, sarif, rdjson, markdown or github. Version is this program's.
 func (r *Report) Write(term *ui.Terminal, format, version string) error {
 	switch format {
 	case "json":
 		return term.JSON(r.document())
 	case "sarif":
 		return term.JSON(r.sarif(version))
+	case "rdjson":
+		return term.JSON(r.rdjson())
+	case "markdown":
+		_, err := term.Write([]byte(r.markdown(commentBytes)))
+		return err
 	case "github":
 		_, err := term.Write([]byte(r.annotations()))
 		return err
@@ -96,43 +117,4 @@ func (r *Report) document() Report {
 		doc.Summary = r.verdictWithCause()
 	}
 	return doc
-}
-
-// verdict is the outcome in our own words.
-func (r *Report) verdict() string {
-	scope := display.Count(len(r.Files), "file") + " reviewed"
-	if len(r.Files) == 0 {
-		scope = display.Count(r.Changed, "file") + " changed, none selected"
-	}
-	switch r.Outcome {
-	case Clean:
-		return "Clean: " + scope + "."
-	case Empty:
-		return "Nothing to review: " + scope + "."
-	case Findings:
-		return fmt.Sprintf("%s open (%s): %s.", display.Count(len(r.Findings), "finding"), r.tally(), scope)
-	case Failed:
-	}
-	return "The review failed."
-}
-
-func (r *Report) verdictWithCause() string {
-	if r.Outcome != Failed {
-		return r.verdict()
-	}
-	return strings.TrimSpace("The review failed: " + strings.TrimSuffix(r.Error, ".") + ". " + r.Cure)
-}
-
-func (r *Report) tally() string {
-	counts := map[string]int{}
-	for _, f := range r.Findings {
-		counts[f.Severity]++
-	}
-	var parts []string
-	for _, severity := range []string{finding.Error, finding.Warning, finding.Note} {
-		if n := counts[severity]; n > 0 {
-			parts = append(parts, display.Count(n, severity))
-		}
-	}
-	return strings.Join(parts, ", ")
 }

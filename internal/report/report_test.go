@@ -10,6 +10,7 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/report"
+	"hypervigilant/internal/secret"
 	"hypervigilant/internal/ui"
 )
 
@@ -23,7 +24,7 @@ func sample(outcome report.Outcome) *report.Report {
 	}
 	if outcome == report.Findings {
 		r.Findings = []report.Finding{
-			{Issue: event.Issue{ID: "a1", Path: "::x,y #é.md", Line: 2, Severity: "note", Message: hostile}, Excerpt: []report.Line{{Number: 2, Text: "::error::\x1b\n"}}},
+			{Issue: event.Issue{ID: "a1", Path: "::x,y #é.md", Line: 2, EndLine: 3, Severity: "note", Message: hostile, Fix: hostile}, Excerpt: []report.Line{{Number: 2, Text: "::error::\x1b\n"}}},
 		}
 	}
 	if outcome == report.Failed {
@@ -34,8 +35,13 @@ func sample(outcome report.Outcome) *report.Report {
 
 func write(t *testing.T, outcome report.Outcome, format string) string {
 	t.Helper()
+	return printed(t, sample(outcome), format)
+}
+
+func printed(t *testing.T, r *report.Report, format string) string {
+	t.Helper()
 	var out strings.Builder
-	if err := sample(outcome).Write(ui.New(nil, &out, &out), format, "1.0"); err != nil {
+	if err := r.Write(ui.New(nil, &out, &out), format, "1.0"); err != nil {
 		t.Fatal(err)
 	}
 	if strings.ContainsAny(out.String(), "\x1b\r") {
@@ -81,9 +87,11 @@ func TestJSONKeepsTextAndHasNoNulls(t *testing.T) {
 
 func TestOutsideTextGivesARunnerNoCommand(t *testing.T) {
 	for _, outcome := range outcomes {
-		for line := range strings.Lines(write(t, outcome, "text")) {
-			if strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") {
-				t.Errorf("text: %q", line)
+		for _, format := range []string{"text", "markdown", "json", "rdjson", "sarif"} {
+			for line := range strings.Lines(write(t, outcome, format)) {
+				if strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") {
+					t.Errorf("%s: %q", format, line)
+				}
 			}
 		}
 		for line := range strings.Lines(write(t, outcome, "github")) {
@@ -92,9 +100,26 @@ func TestOutsideTextGivesARunnerNoCommand(t *testing.T) {
 			}
 		}
 	}
-	const want = `::notice file=%3A%3Ax%2Cy #é.md,line=2,title=Hypervigilant a1::50%25 [a](b) {0} \x1b[2J%0D%0A::stop`
-	if got := write(t, report.Findings, "github"); !strings.HasPrefix(got, want) {
+	const want = "\n" + `::notice file=%3A%3Ax%2Cy #é.md,line=2,endLine=3,title=Hypervigilant a1::::x,y #é.md:2: 50%25 [a](b) {0} \x1b[2J%0D%0A::stop`
+	if got := write(t, report.Findings, "github"); !strings.Contains(got, want) || !strings.HasPrefix(got, "::notice title=Hypervigilant::1 finding open") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFixIsOfferedOnlyWhereItCanBeApplied(t *testing.T) {
+	for issue, offered := range map[event.Issue]bool{
+		{Line: 2, Fix: "better"}:                       true,
+		{Fix: "better"}:                                false,
+		{Line: 2, Fix: "better", Removed: true}:        false,
+		{Line: 2, Fix: "better " + secret.Placeholder}: false,
+	} {
+		issue.Path, issue.Severity = "a.md", "error"
+		r := report.Report{Outcome: report.Findings, Findings: []report.Finding{{Issue: issue}}}
+		for _, format := range []string{"markdown", "rdjson", "sarif"} {
+			if strings.Contains(printed(t, &r, format), "better") != offered {
+				t.Errorf("%s of %+v: offered is not %v", format, issue, offered)
+			}
+		}
 	}
 }
 

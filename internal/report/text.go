@@ -18,7 +18,7 @@ func (r *Report) printText(term *ui.Terminal) {
 	for _, f := range r.Findings {
 		PrintFinding(term, f.Issue)
 		for _, line := range f.Excerpt {
-			if line.Number == f.Line {
+			if f.Line <= line.Number && line.Number <= f.LastLine() {
 				term.Printf("%s %5d %s %s\n", ui.Bold(">"), line.Number, ui.Dim("|"), ui.Bold(inert(line.Text)))
 			} else {
 				term.Printf("  %5d %s %s\n", line.Number, ui.Dim("|"), inert(line.Text))
@@ -26,8 +26,10 @@ func (r *Report) printText(term *ui.Terminal) {
 		}
 		term.Printf("\n")
 	}
-	for _, skip := range r.Skipped {
-		term.Printf("%s %s: %s\n", ui.Yellow("skipped"), Defuse(skip.Path), skip.Reason)
+	for _, group := range r.skippedByReason() {
+		for _, path := range group.paths {
+			term.Printf("%s %s: %s\n", ui.Yellow("skipped"), Defuse(path), group.reason)
+		}
 	}
 	paint := map[Outcome]func(any) ui.Styled{Clean: ui.Green, Findings: ui.Yellow, Empty: ui.Bold, Failed: ui.Red}
 	term.Printf("%s\n", paint[r.Outcome](r.verdict()))
@@ -35,12 +37,12 @@ func (r *Report) printText(term *ui.Terminal) {
 
 // PrintFinding prints a finding in the path:line form that editors and terminals link.
 func PrintFinding(term *ui.Terminal, f event.Issue) {
-	path := Defuse(f.Path)
-	if strings.HasPrefix(strings.TrimSpace(path), "::") {
-		path = "./" + path
+	place := Defuse(f.Place())
+	if strings.HasPrefix(strings.TrimSpace(place), "::") {
+		place = "./" + place
 	}
 	first, rest, _ := strings.Cut(f.Message, "\n")
-	term.Printf("%s:%d: %s %s %s\n", ui.Bold(path), f.Line, ui.Severity(f.Severity), inert(first), ui.Dim("["+f.ID+"]"))
+	term.Printf("%s: %s %s %s\n", ui.Bold(place), ui.Severity(f.Severity), inert(first), ui.Dim("["+f.ID+"]"))
 	for line := range strings.Lines(rest) {
 		term.Printf("  %s %s\n", ui.Dim("|"), inert(line))
 	}
