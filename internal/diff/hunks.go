@@ -1,27 +1,85 @@
 package diff
 
-import "github.com/bluekeyes/go-gitdiff/gitdiff"
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
 
-const contextLines = 3
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+)
 
-func hunks(before, after string) []*gitdiff.TextFragment {
-	a, b := splitLines(before), splitLines(after)
-	var fragments []*gitdiff.TextFragment
-	for all := edits(a, b); len(all) > 0; {
-		n := 1
-		for n < len(all) && all[n].Start-all[n-1].End <= 2*contextLines {
-			n++
+const (
+	contextLines = 3
+	// countable is how many lines a reader can count from a hunk's header without a slip.
+	countable = 10
+	// maxNumbered bounds the edits whose line numbers a hunk's header gives.
+	maxNumbered = 8
+)
+
+// Edit replaces the old lines [Start, End) by the new lines [ReplStart, ReplEnd), counted from 0.
+type Edit = edit
+
+// Context is the new lines [From, To) that are shown for an edit. They may reach past the file's ends.
+// Git wants at least one line on each side.
+type Context struct {
+	From, To int
+	Title    string // names what the edit lies in
+	Numbered bool   // a long hunk's header says on which lines its edits stand
+}
+
+// group is the edits of one hunk.
+type group struct {
+	Context
+	first, end int // in Comparison.Edits
+}
+
+// hunks joins the edits whose contexts touch.
+func (d *Comparison) hunks(around func(Edit) Context) (fragments []*gitdiff.TextFragment) {
+	var groups []group
+	for i, e := range d.Edits {
+		g := group{around(e), i, i + 1}
+		for n := len(groups) - 1; n >= 0 && groups[n].To >= g.From; n-- {
+			earlier := groups[n]
+			g.From, g.To, g.Title, g.first = min(g.From, earlier.From), max(g.To, earlier.To), cmp.Or(earlier.Title, g.Title), earlier.first
+			groups = groups[:n]
 		}
-		fragments = append(fragments, hunk(a, b, all[:n]))
-		all = all[n:]
+		groups = append(groups, g)
+	}
+	for _, g := range groups {
+		near := d.Edits[g.first:g.end]
+		f := hunk(d.Old, d.New, near, max(g.From, 0), min(g.To, len(d.New)))
+		if f.Comment = g.Title; g.Numbered && f.NewLines > countable && f.OldLines > 0 {
+			f.Comment = strings.TrimSpace(g.Title + " " + numbers(near))
+		}
+		fragments = append(fragments, f)
 	}
 	return fragments
 }
 
-// hunk joins edits that lie close together, with their context.
-func hunk(a, b []string, near []edit) *gitdiff.TextFragment {
+// numbers says on which of the new lines some edits stand.
+func numbers(near []Edit) string {
+	var all []string
+	for _, e := range near[:min(len(near), maxNumbered)] {
+		switch e.ReplEnd - e.ReplStart {
+		case 0:
+			all = append(all, "before "+strconv.Itoa(e.ReplStart+1))
+		case 1:
+			all = append(all, strconv.Itoa(e.ReplEnd))
+		default:
+			all = append(all, fmt.Sprintf("%d-%d", e.ReplStart+1, e.ReplEnd))
+		}
+	}
+	if len(near) > maxNumbered {
+		all = append(all, "and more")
+	}
+	return "(changed lines: " + strings.Join(all, ", ") + ")"
+}
+
+// hunk shows the new lines [from, to), which hold the edits.
+func hunk(a, b []string, near []edit, from, to int) *gitdiff.TextFragment {
 	first, last := near[0], near[len(near)-1]
-	leading, trailing := min(contextLines, first.Start), min(contextLines, len(a)-last.End)
+	leading, trailing := first.ReplStart-from, to-last.ReplEnd
 	f := &gitdiff.TextFragment{LeadingContext: int64(leading), TrailingContext: int64(trailing)}
 	f.OldPosition, f.OldLines = span(first.Start-leading, last.End+trailing)
 	f.NewPosition, f.NewLines = span(first.ReplStart-leading, last.ReplEnd+trailing)

@@ -25,30 +25,60 @@ type File struct {
 	Complete       bool // Text holds every line of the new version
 }
 
-// Patch describes c. Mask, unless nil, is applied to the whole old and new texts, and to the file's names.
+// Patch describes c as git would. Mask is as for Compare.
 func Patch(c change.Change, mask func(path, text string) string) File {
-	before, after, notes := compared(c, mask)
-	patch := header(c)
-	if mask != nil {
-		patch.OldName, patch.NewName, c.Path = mask("", patch.OldName), mask("", patch.NewName), mask("", c.Path)
-	}
-	patch.TextFragments = hunks(before, after)
+	comparison := Compare(c, mask)
+	return comparison.File(func(e Edit) Context { return Context{From: e.ReplStart - contextLines, To: e.ReplEnd + contextLines} })
+}
 
-	file := File{Complete: c.New != nil && c.New.Size == 0}
+// Comparison is the two sides of a change, line by line, and the edits between them.
+type Comparison struct {
+	Old, New []string
+	Edits    []Edit
+
+	change change.Change
+	header *gitdiff.File
+	path   string // masked
+	notes  []string
+	marked int // lines that MarkWords has moved from Edits to notes
+}
+
+// Compare finds the edits of c. Mask, unless nil, is applied to the whole old and new texts, and to the file's names.
+func Compare(c change.Change, mask func(path, text string) string) *Comparison {
+	before, after, notes := compared(c, mask)
+	d := &Comparison{Old: splitLines(before), New: splitLines(after), change: c, header: header(c), path: c.Path, notes: notes}
+	d.Edits = edits(d.Old, d.New)
+	if mask != nil {
+		d.header.OldName, d.header.NewName, d.path = mask("", d.header.OldName), mask("", d.header.NewName), mask("", c.Path)
+	}
+	return d
+}
+
+// Note adds a line before the patch.
+func (d *Comparison) Note(text string) { d.notes = append(d.notes, text) }
+
+// File writes the notes and the patch, with each edit in the context that around gives it.
+func (d *Comparison) File(around func(Edit) Context) File {
+	c, patch := d.change, *d.header
+	patch.TextFragments = d.hunks(around)
+
+	file := File{Added: d.marked, Removed: d.marked, Complete: c.New != nil && c.New.Size == 0}
 	for _, fragment := range patch.TextFragments {
 		file.Added += int(fragment.LinesAdded)
 		file.Removed += int(fragment.LinesDeleted)
-		file.Complete = int(fragment.NewLines) > strings.Count(strings.TrimSuffix(after, "\n"), "\n") || after == ""
+		file.Complete = int(fragment.NewLines) == len(d.New)
 	}
-	for _, note := range notes {
-		file.Text += "# " + Quote(c.Path) + ": " + note + "\n"
+	var text strings.Builder
+	for _, note := range d.notes {
+		text.WriteString("# " + Quote(d.path) + ": " + note + "\n")
 	}
 	// Git refuses a header that changes nothing, and would create a binary file empty.
 	whole := (patch.IsNew || patch.IsDelete) && !cmp.Or(c.New, c.Old).Binary
 	moved := patch.IsRename || c.Old != nil && c.New != nil && patch.OldMode != 0
 	if whole || moved || len(patch.TextFragments) > 0 {
-		file.Text += withReadableNames(patch.String())
+		text.WriteString(withReadableNames(patch.String()))
 	}
+	file.Text = text.String()
 	return file
 }
 
