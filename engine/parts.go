@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"hypervigilant/deliver"
@@ -64,7 +66,11 @@ func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runne
 		defer runner.Agent.Close()
 		runner.Store, runner.Secrets, runner.Findings = st, p.secrets, p.findings
 		runner.Conversations = deliver.StoredConversations{Store: st, Project: cfg.Project, AgentKey: project.AgentKey()}
-		return use(p, runner)
+		err := use(p, runner)
+		if _, changed := errors.AsType[*changedError](err); changed {
+			return cmp.Or(project.RescueState(st), err)
+		}
+		return err
 	})
 }
 

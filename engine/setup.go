@@ -25,13 +25,13 @@ func changed(what string, next *project.Project) error {
 
 // checkSetup fails when the run must not go on as it was set up.
 func (r *run) checkSetup(ctx context.Context) error {
-	if err := r.store.CheckInPlace(); err != nil {
-		return err
-	}
 	if err := r.checkConfig(ctx); err != nil {
 		return err
 	}
 	if err := r.checkRepository(); err != nil {
+		return err
+	}
+	if err := r.store.CheckInPlace(); err != nil {
 		return err
 	}
 	return r.task.check(r)

@@ -31,6 +31,7 @@ type Project struct {
 	here       string      // where the paths that the person types start
 	configFile string      // absolute; "" for the root's own
 	stateHome  string      // where the state belongs
+	followsGit bool        // that depends on whether the root is in a checkout
 	formerRoot string      // where this user had the project before a move or copy that is yet to be recorded
 	trusted    *acceptance // nil if nothing is
 	credential string      // as it was when the configuration was read

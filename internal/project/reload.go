@@ -97,7 +97,7 @@ func (p *Project) reread() (*Project, error) {
 		return &next, next.narrowToTrusted()
 	}
 	err = next.narrowTo(p.Config)
-	if next.Withheld != "" && p.Withheld == "" {
+	if next.Withheld != "" && next.Withheld != p.Withheld {
 		p.noteRunning()
 	}
 	return &next, err
@@ -107,6 +107,9 @@ func (p *Project) reread() (*Project, error) {
 func (p *Project) noteRunning() {
 	now := p.acceptanceOf(p.Config)
 	now.Time = 0
+	if also := p.Config.Include.Also(); len(also) > 0 {
+		now.Include = also[len(also)-1] // p is waiting for its own include already
+	}
 	if before, _ := readAcceptance(p.ownFile(runningFile)); !reflect.DeepEqual(before, now) {
 		_ = writeJSON(p.ownFile(runningFile), now)
 	}

@@ -30,7 +30,7 @@ func (p *Project) OpenStore(ctx context.Context) (*store.Store, error) {
 	return p.open(ctx, func(dir string) (*store.Store, error) {
 		st, err := store.OpenMoved(ctx, dir, p.stateHome, legacy.Owns)
 		if err == nil {
-			p.StateDir = st.Dir()
+			p.setPlaces(st.Dir(), p.stateHome)
 		}
 		return st, err
 	})
@@ -57,10 +57,33 @@ func (p *Project) ScratchStore(ctx context.Context) (*store.Store, error) {
 }
 
 func (p *Project) checkStateDir(ctx context.Context) error {
-	if p.stateHome != "" && p.StateDir != p.stateHome && !store.Exists(p.StateDir) {
-		p.StateDir = p.stateHome // another process has moved it since Load
+	if p.followsGit {
+		p.setPlaces(p.StateDir, p.defaultStateDir()) // a repository may have come or gone since Load
+	}
+	if p.stateHome != "" && !store.Exists(p.StateDir) {
+		p.setPlaces(p.stateHome, p.stateHome) // another process may have moved the state
 	}
 	return refuseTracked(ctx, p.inRoot(p.Config.StateDir))
+}
+
+// RescueState saves an open store whose file has gone with the git directory, so that the project can carry on without git.
+func (p *Project) RescueState(st *store.Store) error {
+	if !p.followsGit || st.IsScratch() || store.Exists(st.Dir()) || !isPresent(p.Root) {
+		return nil
+	}
+	if home := p.defaultStateDir(); home != st.Dir() && !store.Exists(home) {
+		return store.Explain(home, st.SaveAs(home))
+	}
+	return nil
+}
+
+func (p *Project) setPlaces(stateDir, stateHome string) {
+	if stateDir == p.StateDir && stateHome == p.stateHome {
+		return
+	}
+	p.inputs.Lock() // a Reload may be copying p
+	defer p.inputs.Unlock()
+	p.StateDir, p.stateHome = stateDir, stateHome
 }
 
 func (p *Project) open(ctx context.Context, open func(dir string) (*store.Store, error)) (*store.Store, error) {

@@ -27,7 +27,7 @@ func (p *Project) findState(file *config.File) error {
 	if own := filepath.Join(p.stateHome, folderName(p.Root)); store.Exists(own) || p.isTaken(p.stateHome) {
 		p.stateHome, isDefault = own, false
 	}
-	p.StateDir = p.stateHome
+	p.StateDir, p.followsGit = p.stateHome, isDefault && !p.Network
 	if isDefault && !store.Exists(p.stateHome) {
 		if store.Exists(configured) && !p.Network {
 			p.StateDir = configured

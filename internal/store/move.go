@@ -43,6 +43,22 @@ func OpenMoved(ctx context.Context, from, to string, stay func(name string) bool
 	return Open(to)
 }
 
+// SaveAs writes a copy of the open store to dir. That works even after its own file has been removed.
+func (s *Store) SaveAs(dir string) error {
+	if err := prepareDir(dir); err != nil {
+		return err
+	}
+	if _, err := s.db.Exec("VACUUM INTO ?", filepath.Join(dir, FileName)); err != nil {
+		return err
+	}
+	saved, err := connect(dir, fileURI(dir))
+	if err != nil {
+		return err
+	}
+	_, err = saved.db.Exec("PRAGMA journal_mode = WAL") // which a copy does not keep
+	return errors.Join(err, saved.Close())
+}
+
 // IsDelivering reports whether a watcher, a scan or the hook's worker is using the state in dir.
 func IsDelivering(dir string) bool { return IsLocked(dir, OwnerLock) || IsLocked(dir, WorkerLock) }
 
