@@ -28,5 +28,7 @@ type Session interface {
 	Send(ctx context.Context, messageID, text string) (letta.Outcome, error)
 	// Settle waits out a turn that the server began by itself. Without one it returns nil.
 	Settle(ctx context.Context) (*letta.Outcome, error)
+	// Summarise replaces the history by a summary, and returns that.
+	Summarise(ctx context.Context) (string, error)
 	Close()
 }

@@ -37,11 +37,13 @@ type drySession struct {
 	job    *store.Job
 }
 
+// Send answers as an agent would that needs no second message.
 func (s drySession) Send(_ context.Context, messageID, text string) (letta.Outcome, error) {
 	s.events(event.Event{Kind: event.Message, Route: s.job.Route, Trigger: string(s.job.Trigger), Commit: s.job.Commit,
 		Files: event.Files(s.job.Changes), Text: text})
-	return letta.Outcome{MessageID: messageID, Reply: "Not sent."}, nil
+	return letta.Outcome{MessageID: messageID, Reply: "Verdict: clean"}, nil
 }
 
 func (drySession) Settle(context.Context) (*letta.Outcome, error) { return nil, nil }
+func (drySession) Summarise(context.Context) (string, error)      { return "", nil }
 func (drySession) Close()                                         {}

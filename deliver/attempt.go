@@ -12,6 +12,7 @@ import (
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
+	"hypervigilant/internal/tool"
 )
 
 // maxRefusals is when a conversation that refuses even a listing is given up.
@@ -24,10 +25,18 @@ type attempt struct {
 	conversation string
 	workspace    Workspace
 	turn         *store.Turn
-	files        *guard.Turn
 	narrator     *narrator
-	message      message
-	told         func(*store.Tx) error // records that the message's news has been passed on
+	stop         func() // aborts the turn, which then counts as interrupted
+
+	files    *guard.Turn
+	findings tool.Box
+	session  Session
+
+	context store.Context // what the conversation holds
+	message message
+	told    func(*store.Tx) error // records that the message's news has been passed on
+	answer  string                // the reply to the last thing said
+	lost    string                // why the model has lost sight of the message, or ""
 }
 
 func (r *Runner) attempt(ctx context.Context, job *store.Job) (_ *store.Turn, err error) {
@@ -46,10 +55,11 @@ func (r *Runner) attempt(ctx context.Context, job *store.Job) (_ *store.Turn, er
 	}
 	a.narrator = newNarrator(r.Events, r.Secrets, a.turn, job.Problem != "")
 
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	if err = a.compose(); err == nil {
-		err = a.converse(ctx, stop, resumed)
+	ctx, a.stop = context.WithCancel(ctx)
+	defer a.stop()
+	if err = a.openSession(ctx); err == nil {
+		err = a.converse(ctx, resumed)
+		a.session.Close()
 	}
 	return a.turn, a.finish(outcomeOf(ctx, err), err)
 }
@@ -59,7 +69,10 @@ func (a *attempt) begin() (err error) {
 	if a.job.MessageID == "" {
 		a.job.MessageID = newMessageID()
 	}
-	err = a.Store.Update(func(tx *store.Tx) error { return errors.Join(tx.SaveAttempt(a.job), tx.StartTurn(a.turn)) })
+	err = a.Store.Update(func(tx *store.Tx) (err error) {
+		a.context, err = tx.TakeContext(a.conversation)
+		return errors.Join(err, tx.SaveAttempt(a.job), tx.StartTurn(a.turn))
+	})
 	if err != nil {
 		return err
 	}
@@ -87,39 +100,18 @@ func (a *attempt) compose() error {
 	return nil
 }
 
-// converse runs the turn. It calls stop when the configuration changes under it.
-func (a *attempt) converse(ctx context.Context, stop func(), resumed bool) error {
-	findings := a.Findings.Tools(finding.Turn{Route: a.job.Route, Root: a.workspace.Guard.Root(), Files: a.files.Files(),
+func (a *attempt) openSession(ctx context.Context) (err error) {
+	a.findings = a.Findings.Tools(finding.Turn{Route: a.job.Route, Root: a.workspace.Guard.Root(), Files: a.files.Files(),
 		Changes: a.job.Changes, OnReport: a.narrator.found})
-	session, err := a.Agent.Open(ctx, a.job, letta.SessionOptions{
-		ConversationID: a.conversation, Builtins: a.files.Builtins(), OnReply: a.narrator.reply,
-		Tools:    toolbox{files: a.files, findings: findings, narrator: a.narrator, checkConfig: a.CheckConfig, stop: stop},
+	a.session, err = a.Agent.Open(ctx, a.job, letta.SessionOptions{
+		ConversationID: a.conversation, Builtins: a.files.Builtins(), OnReply: a.narrator.reply, Tools: a.toolbox(),
 		MaxSteps: a.Limits.StepsPerTurn, Timeout: a.Limits.TurnTimeout.Duration(),
 	})
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	// Starting a server and a conversation takes long enough for the configuration to change.
-	if err := a.CheckConfig(ctx); err != nil {
-		stop()
-		return err
-	}
-	if resumed {
-		return a.resume(ctx, session)
-	}
-	return a.say(ctx, session, a.job.MessageID, a.message.String())
-}
-
-func (a *attempt) say(ctx context.Context, session Session, id, text string) error {
-	outcome, err := session.Send(ctx, id, text)
-	a.note(outcome)
 	return err
 }
 
-func (a *attempt) note(outcome letta.Outcome) {
-	a.turn.Reply = a.Secrets.Mask("", outcome.Reply)
-	a.turn.Usage.Add(outcome.Usage)
+func (a *attempt) toolbox() toolbox {
+	return toolbox{files: a.files, findings: a.findings, narrator: a.narrator, checkConfig: a.CheckConfig, stop: a.stop}
 }
 
 // finish records the turn, acknowledges the job if the route has taken it, and returns the failure.
@@ -129,6 +121,9 @@ func (a *attempt) finish(outcome store.Outcome, failure error) error {
 	turn.Outcome, turn.Problem = outcome, a.describe(failure)
 	remarks := a.closeWorkspace()
 	refused := errors.Is(failure, letta.ErrRefused)
+	if refused || errors.Is(failure, letta.ErrDisconnected) {
+		a.context = store.Context{} // there is no telling what the conversation holds
+	}
 	if refused {
 		job.MessageID = ""
 		// The first summary may be the history's fault, and has made room for the whole message.
@@ -140,10 +135,11 @@ func (a *attempt) finish(outcome store.Outcome, failure error) error {
 		job.Problem = turn.Problem
 	}
 	err := a.Store.Update(func(tx *store.Tx) error {
+		err := errors.Join(tx.FinishTurn(turn), tx.PutContext(a.conversation, a.context))
 		if !outcome.Taken() {
-			return errors.Join(tx.FinishTurn(turn), tx.SaveAttempt(job))
+			return errors.Join(err, tx.SaveAttempt(job))
 		}
-		return errors.Join(tx.FinishTurn(turn), a.told(tx), tx.Acknowledge(job.ID))
+		return errors.Join(err, a.told(tx), tx.Acknowledge(job.ID))
 	})
 	a.narrator.end(failure, remarks)
 	if err == nil && refused && job.Refusals == maxRefusals {
@@ -166,6 +162,8 @@ func outcomeOf(ctx context.Context, failure error) store.Outcome {
 		return store.Delivered
 	case errors.Is(failure, letta.ErrStepLimit):
 		return store.Stopped
+	case errors.Is(failure, ErrUnread):
+		return store.Unread
 	case ctx.Err() != nil:
 		return store.Interrupted
 	}

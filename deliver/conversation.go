@@ -65,6 +65,10 @@ func (r *Runner) conversationOf(ctx context.Context, job *store.Job) (string, er
 	if err != nil {
 		return "", err
 	}
+	// A local agent store gives the id of a deleted conversation out again.
+	if err := r.Store.Update(func(tx *store.Tx) error { return tx.PutContext(id, store.Context{}) }); err != nil {
+		return "", err
+	}
 	return id, r.Conversations.Set(job, id)
 }
 

@@ -61,6 +61,9 @@ func (m message) String() string {
 	parts = append(parts, m.rules()...)
 	parts = append(parts, m.news...)
 	parts = append(parts, quote(m.secrets.Mask("", m.job.Note)))
+	if m.job.Trigger == store.Review {
+		parts[0] += askForVerdict
+	}
 	patch, left := m.patch()
 	text := m.paragraphs(append(parts, listing(left)))
 	if patch == "" {
@@ -114,10 +117,18 @@ func (m message) patch() (string, []listed) {
 	return patch.String(), left
 }
 
+// listed names the files whose patch did not fit.
+func (m message) listed() (paths []string) {
+	_, left := m.patch()
+	for _, file := range left {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
 // Budget is the most patch text in one message: max_batch_bytes, or a quarter of the model's window.
 func (r *Runner) Budget() int {
-	setting, _ := r.Store.Setting(windowKey) // the window is unknown until the first connection
-	if window, _ := strconv.Atoi(setting); window > 0 {
+	if window := int(r.window()); window > 0 {
 		return min(r.Config.MaxBatchBytes, window/4*bytesPerToken)
 	}
 	return r.Config.MaxBatchBytes

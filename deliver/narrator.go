@@ -51,6 +51,12 @@ func (n *narrator) used(tool, refusal string) {
 	n.tell(event.Event{Kind: event.ToolCall, Tool: n.secrets.Mask("", tool), Text: n.secrets.Mask("", refusal)})
 }
 
+func (n *narrator) warn(text string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.tell(event.Event{Kind: event.Warning, Text: text})
+}
+
 func (n *narrator) found(issue event.Issue) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -71,6 +77,9 @@ func (n *narrator) end(failure error, remarks []event.Event) {
 	switch {
 	case failure == nil:
 		n.tell(event.Event{Kind: event.TurnEnd, Usage: &n.turn.Usage})
+	case n.turn.Outcome == store.Unread:
+		n.tell(event.Event{Kind: event.TurnEnd, Outcome: string(store.Unread), Usage: &n.turn.Usage})
+		n.tell(event.Event{Kind: event.Warning, Text: withCure(n.turn.Problem, failure)})
 	case n.started:
 		n.tell(event.Event{Kind: event.TurnFail, Outcome: string(n.turn.Outcome), Text: n.turn.Problem})
 	}

@@ -38,7 +38,7 @@ func (o *Outbox) record(ctx context.Context, res result) error {
 		return res.err
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case res.err == nil:
+	case res.err == nil || errors.Is(res.err, ErrUnread): // the turn has said so itself
 		o.succeed(res.job)
 	case errors.Is(res.err, letta.ErrStepLimit):
 		o.stopped = res.err

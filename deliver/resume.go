@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -20,32 +21,41 @@ func newMessageID() string { return MessagePrefix + rand.Text() }
 
 // resume follows an attempt of unknown outcome. Whatever it sends needs a new
 // id, because the server runs nothing for one that it has seen.
-func (a *attempt) resume(ctx context.Context, session Session) error {
+func (a *attempt) resume(ctx context.Context) error {
 	job := a.job
 	// A server that was killed runs its last message again by itself, which may be an earlier job's.
-	rerun, err := session.Settle(ctx)
+	rerun, err := a.session.Settle(ctx)
 	if rerun == nil && err != nil {
 		return err
 	}
-	if rerun != nil {
+	if rerun != nil && strings.HasPrefix(rerun.MessageID, job.MessageID) {
+		composeErr := a.compose()
+		a.told = func(*store.Tx) error { return nil } // today's news was not in that message
+		a.context = store.Context{}
 		a.note(*rerun)
-		if strings.HasPrefix(rerun.MessageID, job.MessageID) {
-			a.told = func(*store.Tx) error { return nil } // today's news was not in that message
-			return err
-		}
+		return cmp.Or(err, composeErr)
+	} else if rerun != nil {
+		a.turn.Usage.Add(rerun.Usage)
 	}
 	arrived, err := a.HasArrived(ctx, job)
 	if err != nil {
 		return fmt.Errorf("cannot tell whether the last message arrived: %w", err)
 	}
-	if arrived {
-		return a.say(ctx, session, job.MessageID+"-"+rand.Text()[:8], a.message.carryOn())
+	if !arrived {
+		return a.startOver(ctx)
 	}
-	job.MessageID = newMessageID()
-	if err := a.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(job) }); err != nil {
+	if err := a.compose(); err != nil {
 		return err
 	}
-	return a.say(ctx, session, job.MessageID, a.message.String())
+	return a.say(ctx, a.followUpID(), a.message.carryOn())
+}
+
+func (a *attempt) startOver(ctx context.Context) error {
+	a.job.MessageID, a.context = newMessageID(), store.Context{}
+	if err := a.Store.Update(func(tx *store.Tx) error { return tx.SaveAttempt(a.job) }); err != nil {
+		return err
+	}
+	return a.start(ctx)
 }
 
 // HasArrived reports whether a job's message stands in its conversation. A request to carry on

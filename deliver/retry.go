@@ -69,9 +69,14 @@ func (r *retry) fail(err error, turn *store.Turn) {
 // exhausts reports that no further attempt is to be made.
 func (r *retry) exhausts(p Patience) bool {
 	if p.Attempts > 0 {
-		return r.failures >= p.Attempts || isLimit(r.err) || problem.IsSetup(r.err) || errors.Is(r.err, letta.ErrStepLimit)
+		return r.failures >= p.Attempts || isFinal(r.err)
 	}
 	return p.Span > 0 && r.at.Sub(r.since) > p.Span
+}
+
+// isFinal reports a failure that another attempt in a few seconds would not cure.
+func isFinal(err error) bool {
+	return isLimit(err) || problem.IsSetup(err) || errors.Is(err, letta.ErrStepLimit) || errors.Is(err, ErrUnread) || errors.Is(err, ErrNoVerdict)
 }
 
 // isShared reports a failure that would meet any other job too.

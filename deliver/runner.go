@@ -35,6 +35,9 @@ type Runner struct {
 	// CheckConfig fails once Config is no longer the one in force. Nothing more is sent then.
 	CheckConfig func(context.Context) error
 
+	// FailOn is the severity at which a finding settles a review, so that no verdict need be asked for.
+	FailOn string
+
 	model *letta.Model // nil before the first connection
 }
 
@@ -62,6 +65,13 @@ func (r *Runner) Connect(ctx context.Context) error {
 		r.model = &model
 	}
 	return err
+}
+
+// window is the model's context window in tokens, as it was at the last connection, or 0.
+func (r *Runner) window() int64 {
+	setting, _ := r.Store.Setting(windowKey) // without it, the configured bounds hold alone
+	window, _ := strconv.ParseInt(setting, 10, 64)
+	return window
 }
 
 // parallel is how many turns may run at once.

@@ -60,7 +60,7 @@ func (t *Turn) noteSighting(path string, doc *document, shown page) {
 		seen.through = max(seen.through, shown.to)
 	}
 	seen.whole = seen.whole || seen.through == len(doc.masked)
-	t.seen[path] = seen
+	t.seen[path], t.opened[path] = seen, true
 }
 
 func (t *Turn) viewImage(ctx context.Context, args arguments) (tool.Result, error) {
@@ -92,6 +92,7 @@ func (t *Turn) diff(_ context.Context, args arguments) (tool.Result, error) {
 	covers := func(name string) bool { return wanted == "." || within(norm.NFC.String(name), wanted) }
 	var patches strings.Builder
 	lines, pageStart := 0, 0
+	spans := map[string]page{} // where each file lies in patches
 	for _, c := range t.opts.Changes {
 		if patches.Len()-pageStart > pageBytes+args.Column && lines > args.Offset {
 			break
@@ -100,6 +101,7 @@ func (t *Turn) diff(_ context.Context, args arguments) (tool.Result, error) {
 			continue
 		}
 		patch := diff.Patch(c, t.guard.opts.Secrets.Mask).Text
+		spans[c.Path] = page{from: patches.Len(), to: patches.Len() + len(patch)}
 		patches.WriteString(patch)
 		if lines < args.Offset {
 			pageStart = patches.Len()
@@ -110,5 +112,17 @@ func (t *Turn) diff(_ context.Context, args arguments) (tool.Result, error) {
 		return tool.Result{}, about(args.Path, errors.New(`is not among this message's changes; "." shows them all`))
 	}
 	shown, err := textPage(patches.String(), args, false)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for path, span := range spans {
+		t.opened[path] = t.opened[path] || span.from < shown.to && shown.from < span.to
+	}
 	return tool.Result{Text: shown.text}, err
+}
+
+// Opened reports whether the agent has looked at a file or its change in this turn.
+func (t *Turn) Opened(path string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.opened[path]
 }

@@ -39,6 +39,7 @@ type Turn struct {
 	mu        sync.Mutex // guards the rest, and keeps writes apart
 	approvals map[string]approval
 	seen      map[string]sighting
+	opened    map[string]bool
 	written   []string
 }
 
@@ -46,7 +47,7 @@ type Turn struct {
 func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 	t := &Turn{
 		guard: g, opts: opts, view: newView(g, opts),
-		allowed: map[string]bool{}, declined: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{},
+		allowed: map[string]bool{}, declined: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{}, opened: map[string]bool{},
 	}
 	var err error
 	if t.policy, err = t.policyNow(); err != nil {

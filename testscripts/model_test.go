@@ -36,7 +36,7 @@ func answer(r standin.Request) standin.Step {
 	if w := ownerOf(r.Agent); w != nil {
 		return w.brain.answer(r)
 	}
-	return standin.Say("ok")
+	return standin.OK(r)
 }
 
 // ownerOf also finds an agent that a script made with `init --create-agent`, by its configuration.
@@ -86,7 +86,7 @@ func (b *brain) pick(r standin.Request) standin.Step {
 			return rule.step
 		}
 	}
-	return standin.Say("ok")
+	return standin.OK(r)
 }
 
 func (b *brain) release() {
@@ -108,10 +108,12 @@ func queueStep(w *world, neg bool, args []string) {
 	var r rule
 	var match string
 	var hold bool
+	var tokens int
 	args = w.options(args, func(f *flag.FlagSet) {
 		f.StringVar(&match, "match", "", "")
 		f.BoolVar(&r.always, "always", false, "")
 		f.BoolVar(&r.loop, "loop", false, "")
+		f.IntVar(&tokens, "tokens", 0, "")
 		f.BoolVar(&hold, "hold", false, "")
 	})
 	w.need(!neg && len(args) > 0, "model [-match RE] [-always|-loop] [-hold] STEP")
@@ -129,6 +131,7 @@ func queueStep(w *world, neg bool, args []string) {
 		b.requests, b.turns = nil, 0
 	default:
 		r.match, r.step = w.pattern(match), w.parseStep(args[0], args[1:])
+		r.step.Tokens = tokens
 		if hold || args[0] == "hang" {
 			if b.held == nil {
 				b.held = make(chan struct{})

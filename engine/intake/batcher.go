@@ -9,11 +9,13 @@ import (
 	"hypervigilant/internal/config"
 )
 
-// A file saved typingSaves times running, each under typingGap after the last,
-// is being typed in an editor that autosaves.
+// A streak is a run of saves of one file, none of them typingPause after the last. From its third
+// save on, if two came within autosaveGap, the file is being typed in an editor that autosaves.
+// The pause is long enough for a person to think in the middle of a sentence.
 const (
 	typingSaves   = 3
-	typingGap     = 5 * time.Second
+	autosaveGap   = 5 * time.Second
+	typingPause   = 12 * time.Second
 	typingMaxWait = time.Minute
 )
 
@@ -26,9 +28,9 @@ type batcher struct {
 	streaks     map[string]*streak
 }
 
-// streak is a run of saves of one file.
 type streak struct {
 	saves         int
+	autosaved     bool
 	counted, last time.Time
 	heldSince     time.Time // zero unless a save is being held back
 }
@@ -89,7 +91,7 @@ func (b *batcher) Close(now time.Time) (ready func(path string) bool) {
 			s.heldSince = time.Time{}
 		}
 	}
-	maps.DeleteFunc(b.streaks, func(_ string, s *streak) bool { return s.heldSince.IsZero() && now.Sub(s.last) >= typingGap })
+	maps.DeleteFunc(b.streaks, func(_ string, s *streak) bool { return s.heldSince.IsZero() && now.Sub(s.last) >= typingPause })
 	return func(path string) bool {
 		if released, held := typed[path]; held {
 			return released
@@ -111,24 +113,25 @@ func (b *batcher) batchDue() time.Time {
 // isTyping counts a save, and holds it back if it is one of a streak.
 func (b *batcher) isTyping(path string, now time.Time) bool {
 	s := b.streaks[path]
-	if s == nil || s.heldSince.IsZero() && now.Sub(s.last) >= typingGap {
+	if s == nil || s.heldSince.IsZero() && now.Sub(s.last) >= typingPause {
 		s = &streak{}
 		b.streaks[path] = s
 	}
 	s.last = now
 	// Writes within the batching delay are pieces of one save.
-	if now.Sub(s.counted) >= b.cfg.Delay.Duration() {
-		s.saves, s.counted = s.saves+1, now
+	if gap := now.Sub(s.counted); gap >= b.cfg.Delay.Duration() {
+		s.saves, s.counted, s.autosaved = s.saves+1, now, s.autosaved || gap < autosaveGap
 	}
-	if s.saves >= typingSaves && s.heldSince.IsZero() {
+	typing := s.saves >= typingSaves && s.autosaved
+	if typing && s.heldSince.IsZero() {
 		s.heldSince = now
 	}
-	return s.saves >= typingSaves
+	return typing
 }
 
 func (s *streak) due() time.Time {
 	if s.heldSince.IsZero() {
 		return time.Time{}
 	}
-	return clock.Sooner(s.last.Add(typingGap), s.heldSince.Add(typingMaxWait))
+	return clock.Sooner(s.last.Add(typingPause), s.heldSince.Add(typingMaxWait))
 }

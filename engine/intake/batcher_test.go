@@ -48,8 +48,9 @@ func TestWhenBatchesClose(t *testing.T) {
 		{"debounce has a longest wait", with(config.Debounce), every(400, 6000), []int{5000, 6500}},
 		{"a fixed window", with(config.FixedWindow), []int{0, 1900, 2100}, []int{2000, 4100}},
 		{"a table turns typing off", with(config.Debounce), every(2000, 6000), []int{500, 2500, 4500, 6500}},
-		{"typing waits for quiet", byDefault, every(2000, 10_000), []int{500, 2500, 15_000}},
-		{"typing waits a minute at most", byDefault, every(2000, 70_000), []int{500, 2500, 64_000, 75_000}},
+		{"typing waits for quiet", byDefault, every(2000, 10_000), []int{500, 2500, 22_000}},
+		{"typing waits a minute at most", byDefault, every(2000, 70_000), []int{500, 2500, 64_000, 82_000}},
+		{"a sentence in three bursts", byDefault, []int{0, 2000, 4000, 14_000, 16_000, 26_000, 28_000}, []int{500, 2500, 40_000}},
 		{"pieces of one save are not typing", byDefault, []int{0, 50, 100, 150}, []int{650}},
 		{"slow saves are not typing", byDefault, every(5000, 15_000), []int{500, 5500, 10_500, 15_500}},
 	} {

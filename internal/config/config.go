@@ -111,6 +111,7 @@ type Limits struct {
 	TokensPerDay  int64  `key:"tokens_per_day"` // 0 is no limit
 	StepsPerTurn  int    `key:"steps_per_turn" min:"1"`
 	ParallelTurns int    `key:"parallel_turns"` // 0 leaves it to the kind of model
+	ContextTokens int64  `key:"context_tokens"` // past it a conversation is summarised; 0 leaves that to the server
 	TurnTimeout   Millis `key:"turn_timeout_ms" min:"1"`
 }
 
@@ -175,7 +176,7 @@ func Default() *Config {
 		Connection:       Connection{Backend: BackendCloud, RequestTimeout: 30_000, StartupTimeout: 60_000},
 		Batching:         Batching{Strategy: Debounce, Delay: 500, MaxWait: 5000, Window: 2000},
 		Polling:          Polling{Interval: 1000},
-		Limits:           Limits{TurnsPerHour: 120, StepsPerTurn: 50, TurnTimeout: 900_000},
+		Limits:           Limits{TurnsPerHour: 120, StepsPerTurn: 50, ContextTokens: 32_000, TurnTimeout: 900_000},
 		Worktree:         Worktree{AutoCommit: true, BranchPrefix: "hypervigilant"},
 	}
 }

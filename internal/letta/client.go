@@ -196,6 +196,11 @@ func (c *Client) send(cmd command) {
 
 // call sends a command and waits for its answer. The server ignores a command that it dislikes.
 func (c *Client) call(ctx context.Context, cmd command) (*frame, error) {
+	return c.callWithin(ctx, time.After(c.opts.Timeout), cmd)
+}
+
+// callWithin gives the connection up when expired fires. Nil never does.
+func (c *Client) callWithin(ctx context.Context, expired <-chan time.Time, cmd command) (*frame, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -219,7 +224,7 @@ func (c *Client) call(ctx context.Context, cmd command) (*frame, error) {
 		return f, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-time.After(c.opts.Timeout):
+	case <-expired:
 		c.drop(fmt.Errorf("it did not answer %s within %s", cmd.Type, c.opts.Timeout))
 	case <-c.Done():
 	}

@@ -34,6 +34,12 @@ type body struct {
 	Model    string   `json:"model,omitempty"`
 	Archived bool     `json:"archived,omitempty"`
 	Tags     []string `json:"tags,omitempty"`
+
+	Compaction compactionSettings `json:"compaction_settings,omitzero"`
+}
+
+type compactionSettings struct {
+	Mode string `json:"mode"`
 }
 
 type newAgent struct {

@@ -41,6 +41,9 @@ type frame struct {
 	Capabilities  struct {
 		ToolPolicy bool `json:"runtime_tool_policy"`
 	} `json:"capabilities"`
+	Compaction struct {
+		Summary string `json:"summary"`
+	} `json:"compaction"`
 	Reflection struct {
 		Trigger string `json:"trigger"`
 	} `json:"reflection_settings"`
@@ -95,6 +98,7 @@ type wireMessage struct {
 	Compaction struct {
 		MessagesLeft int `json:"messages_count_after"`
 	} `json:"compaction_stats"`
+	ContextTokens int64 `json:"context_tokens"` // unlike Usage, with the part that the provider had cached
 	event.Usage
 }
 

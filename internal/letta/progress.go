@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"hypervigilant/internal/event"
 )
 
 // serverState is what the server last said that it is doing in a conversation.
@@ -54,7 +52,7 @@ type progress struct {
 	needsBreak bool // between the texts of two answers
 	steps      int  // finished answers that called a tool
 	calls      map[string]bool
-	usage      event.Usage
+	totals     Outcome // its usage and sizes
 	failure    string
 	swallowed  bool   // the server summarised the message away before the model saw it
 	stopReason string // set once the turn has finished
@@ -82,7 +80,7 @@ func (p *progress) delta(d *wireMessage) string {
 			p.called(call.ID)
 		}
 	case "usage_statistics":
-		p.usage.Add(d.Usage)
+		p.count(d)
 	case "stop_reason":
 		if d.StopReason == "requires_approval" {
 			p.steps++
@@ -92,11 +90,20 @@ func (p *progress) delta(d *wireMessage) string {
 		p.needsBreak = p.needsBreak || len(p.reply) > 0
 		p.reply, p.failure = p.reply[:p.stepStart], ""
 	case "summary_message":
+		p.totals.Summarised = true
 		p.swallowed = p.swallowed || p.steps == 0 && len(p.reply) == 0 && d.Compaction.MessagesLeft == 1
 	case "loop_error":
 		p.failure = cmp.Or(d.failure(), p.failure)
 	}
 	return ""
+}
+
+func (p *progress) count(step *wireMessage) {
+	t := &p.totals
+	t.Usage.Add(step.Usage)
+	t.Context = cmp.Or(step.ContextTokens, step.Total)
+	t.LastPrompt = t.Context - step.Completion
+	t.FirstPrompt = cmp.Or(t.FirstPrompt, t.LastPrompt)
 }
 
 func (p *progress) say(text string) string {
@@ -120,7 +127,8 @@ func (p *progress) called(id string) {
 }
 
 func (p *progress) outcome() Outcome {
-	o := Outcome{Reply: strings.TrimSpace(string(p.reply)), ToolCalls: len(p.calls), Usage: p.usage}
+	o := p.totals
+	o.Reply, o.ToolCalls = strings.TrimSpace(string(p.reply)), len(p.calls)
 	if len(p.messageIDs) > 0 {
 		o.MessageID = p.messageIDs[0]
 	}

@@ -34,6 +34,10 @@ type Outcome struct {
 	Reply     string
 	ToolCalls int
 	Usage     event.Usage
+
+	// Sizes in tokens: what the model was given in its first and last step, and the conversation after that.
+	FirstPrompt, LastPrompt, Context int64
+	Summarised                       bool // the server replaced part of the conversation by a summary
 }
 
 // subscription is what the server has been told about a conversation on this socket.

@@ -182,7 +182,7 @@ func (t *turn) next(ctx context.Context, alarm <-chan time.Time) (*frame, error)
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-expired:
-			err = problem.New("Raise limits.turn_timeout_ms if the model is only slow.", "%w after %s", ErrTimeout, t.opts.Timeout)
+			err = timedOut(t.opts.Timeout)
 		}
 		if timed {
 			t.left -= time.Since(began)

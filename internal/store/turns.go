@@ -29,12 +29,13 @@ const (
 	Unfinished  Outcome = "unfinished"
 	Delivered   Outcome = "delivered"
 	Stopped     Outcome = "stopped" // taken by the route, but cut off at steps_per_turn
+	Unread      Outcome = "unread"  // taken by the route, but the model did not see all of it
 	Failed      Outcome = "failed"
 	Interrupted Outcome = "interrupted"
 )
 
 // Taken reports whether the route acknowledged.
-func (o Outcome) Taken() bool { return o == Delivered || o == Stopped }
+func (o Outcome) Taken() bool { return o == Delivered || o == Stopped || o == Unread }
 
 // Turn is one entry of the history.
 type Turn struct {
@@ -51,6 +52,7 @@ type Turn struct {
 	Usage     event.Usage   `json:"usage"`
 	Outcome   Outcome       `json:"outcome"`
 	Problem   string        `json:"error,omitempty"`
+	Verdict   string        `json:"-"` // of a review's turn: "clean", "problems", or "" without a valid one; not stored
 }
 
 // TurnFilter selects turns. Its zero fields select all.

@@ -27,9 +27,8 @@ func (t *Terminal) Events(asJSON bool) event.Sink {
 			if err := t.printJSON(e, ""); err != nil {
 				t.Error(err)
 			}
-		case e.Kind == event.Reply:
-			t.Progress("")
-			t.do(t.out, func() { t.streamReply(e.Text) })
+		case e.Turn != 0 || e.Kind == event.Reply:
+			t.showTurn(e)
 		default:
 			t.show(e)
 		}
@@ -50,23 +49,6 @@ func (t *Terminal) show(e event.Event) {
 		t.Notef("%s %s", Green(label("recovered", e.Route)), e.Text)
 	case event.Message:
 		t.Printf("%s %s\n%s\n\n", Bold("=== "+e.Route+":"), listFiles(e.Files), Text(strings.TrimSuffix(e.Text, "\n")))
-	case event.Saved: // the turn that takes them names the files
-	default:
-		t.showTurn(e)
-	}
-}
-
-func (t *Terminal) showTurn(e event.Event) {
-	if e.Kind == event.ToolCall && e.Text == "" {
-		t.Progress("The agent is working: " + e.Tool)
-		return
-	}
-	t.Progress("")
-	t.do(t.out, t.endReply)
-	switch e.Kind {
-	case event.TurnStart:
-		t.Notef("%s %s %s", Dim(e.Time.Format(time.TimeOnly)), Bold(fmt.Sprintf("turn %d to %s:", e.Turn, e.Route)), subject(e))
-		t.Progress("Waiting for the agent")
 	case event.ToolCall:
 		t.Notef("%s %s", Yellow(e.Tool+" refused:"), e.Text)
 	case event.Edit:
@@ -77,10 +59,13 @@ func (t *Terminal) showTurn(e event.Event) {
 	case event.Finding:
 		f := e.Finding
 		t.Printf("%s %s %s %s\n", Bold(fmt.Sprintf("%s:%d:", f.Path, f.Line)), Severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
+	case event.TurnStart:
+		t.Notef("%s %s %s", Dim(e.Time.Format(time.TimeOnly)), Bold(fmt.Sprintf("turn %d to %s:", e.Turn, e.Route)), subject(e))
 	case event.TurnEnd:
-		t.Notef("%s", Dim(fmt.Sprintf("turn %d done%s", e.Turn, tokens(e.Usage))))
+		t.Notef("%s", Dim(fmt.Sprintf("turn %d %s%s", e.Turn, cmp.Or(e.Outcome, "done"), tokens(e.Usage))))
 	case event.TurnFail: // the reason follows, with its cure
 		t.Notef("%s", Red(fmt.Sprintf("turn %d %s", e.Turn, e.Outcome)))
+	case event.Saved: // the turn that takes them names the files
 	}
 }
 

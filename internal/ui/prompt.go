@@ -106,6 +106,7 @@ func (t *Terminal) converse(ctx context.Context, talk func() error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	t.printReplies()
 	t.mu.Lock()
 	t.setProgress("")
 	t.endReply()

@@ -22,6 +22,7 @@ const maxHeld = 10_000
 type Terminal struct {
 	input    *input
 	out, err *stream
+	turns    turns
 
 	mu       sync.Mutex
 	failed   error  // the first write to stdout that failed
@@ -41,7 +42,8 @@ type stream struct {
 
 // New takes over the three standard streams. stdin may be nil.
 func New(stdin io.Reader, stdout, stderr io.Writer) *Terminal {
-	return &Terminal{input: newInput(stdin), out: newStream(stdout), err: newStream(stderr)}
+	return &Terminal{input: newInput(stdin), out: newStream(stdout), err: newStream(stderr),
+		turns: turns{running: map[int64]*runningTurn{}}}
 }
 
 func newStream(w io.Writer) *stream {

@@ -85,7 +85,7 @@ func (c *Cloud) postMessages(w http.ResponseWriter, r *http.Request) {
 		request.Messages = slices.Clone(conversation.context)
 		c.mu.Unlock()
 		step, ok := c.model.answer(r.Context(), request)
-		again = ok && current.play(step)
+		again = ok && current.play(request, step)
 	}
 }
 
@@ -99,7 +99,7 @@ func (r *run) take(input cloudInput) {
 }
 
 // play streams a step, and reports whether the run goes on without the client.
-func (r *run) play(step Step) (again bool) {
+func (r *run) play(request Request, step Step) (again bool) {
 	if step.Status != 0 {
 		r.send(object{"message_type": "error_message", "error_type": "llm_error", "message": fmt.Sprintf("%d: %s", step.Status, step.Text)})
 		r.stop("error")
@@ -124,7 +124,7 @@ func (r *run) play(step Step) (again bool) {
 			reason = "requires_approval"
 		}
 	}
-	statistics := usage()
+	statistics := usage(request, step)
 	statistics["message_type"] = "usage_statistics"
 	r.send(statistics)
 	if again && reason == "end_turn" {

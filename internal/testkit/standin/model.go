@@ -4,12 +4,14 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,9 +25,9 @@ const (
 	provider = "openai-compatible"
 )
 
-// Tokens that each answer reports.
+// A model counts its prompt in proportion to the request, and each answer the same.
 const (
-	promptTokens     = 100
+	bytesPerToken    = 4
 	completionTokens = 10
 )
 
@@ -35,6 +37,7 @@ type Step struct {
 	Calls  []Call
 	Status int             // if set, the request fails with this HTTP status and Text as its message
 	Cut    bool            // the stream breaks off after Text
+	Tokens int             // if set, the size of the prompt that it reports, as a provider does that has cut it
 	Hold   <-chan struct{} // if set, nothing is sent until it is closed
 }
 
@@ -65,14 +68,22 @@ func Hang() Step { return Step{Hold: make(chan struct{})} }
 // Script decides each answer. It may be called concurrently.
 type Script func(Request) Step
 
-// Play answers with steps in order, and then always with "ok".
+// OK is the answer of a model that has nothing to say. Where a verdict is asked for, it gives one.
+func OK(r Request) Step {
+	if slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Role == "user" && strings.Contains(m.Text, "Verdict: clean") }) {
+		return Say("ok\nVerdict: clean")
+	}
+	return Say("ok")
+}
+
+// Play answers with steps in order, and then always with OK.
 func Play(steps ...Step) Script {
 	var next atomic.Int64
-	return func(Request) Step {
+	return func(r Request) Step {
 		if i := int(next.Add(1)) - 1; i < len(steps) {
 			return steps[i]
 		}
-		return Say("ok")
+		return OK(r)
 	}
 }
 
@@ -180,15 +191,21 @@ func (m *Model) complete(w http.ResponseWriter, r *http.Request) {
 		function := object{"name": call.Name, "arguments": call.Arguments}
 		chunk(object{"delta": object{"tool_calls": []object{{"index": i, "id": m.callID(), "type": "function", "function": function}}}}, nil)
 	}
-	chunk(object{"delta": object{}, "finish_reason": finish}, usage())
+	chunk(object{"delta": object{}, "finish_reason": finish}, usage(request, step))
 	emit(w, "[DONE]")
 }
 
 // object is JSON that only goes out.
 type object map[string]any
 
-func usage() object {
-	return object{"prompt_tokens": promptTokens, "completion_tokens": completionTokens, "total_tokens": promptTokens + completionTokens}
+// usage rounds to hundreds, so that no prompt happens to have the size of a window.
+func usage(r Request, step Step) object {
+	size := 0 // of the context, which a request to Letta Cloud does not repeat
+	for _, m := range r.Messages {
+		size += len(m.Text)
+	}
+	prompt := cmp.Or(step.Tokens, (max(size, len(r.Body))/bytesPerToken/100+1)*100)
+	return object{"prompt_tokens": prompt, "completion_tokens": completionTokens, "total_tokens": prompt + completionTokens}
 }
 
 func encode(v any) string {

@@ -1,0 +1,35 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+)
+
+// maxContexts bounds the conversations that are kept track of. Any other is told everything again.
+const maxContexts = 2000
+
+// Context is what a conversation still holds of what it was sent, so that nothing is sent twice.
+// The zero Context holds nothing: that is a new conversation, one that was summarised, or one in doubt.
+type Context struct {
+	Tokens int64 `json:"tokens,omitempty"` // its size after the last turn
+	Floor  int64 `json:"floor,omitempty"`  // the part of that which no summary removes: the system prompt and the tools
+
+	Told map[string]string `json:"told,omitempty"` // the parts of the brief, by name, with a hash of each
+	Seen map[string]string `json:"seen,omitempty"` // the files that it was shown, by path, with the version
+}
+
+// TakeContext returns a conversation's context and forgets it, so that a turn which is killed leaves it in doubt.
+func (tx *Tx) TakeContext(conversation string) (c Context, err error) {
+	text, err := single[[]byte](tx, "DELETE FROM contexts WHERE conversation = ? RETURNING context", conversation)
+	if err != nil || text == nil {
+		return c, err
+	}
+	return c, json.Unmarshal(text, &c)
+}
+
+// PutContext records a conversation's context after a turn.
+func (tx *Tx) PutContext(conversation string, c Context) error {
+	text, err := json.Marshal(c)
+	return errors.Join(err, tx.run("INSERT OR REPLACE INTO contexts VALUES (?, ?)", conversation, string(text)),
+		tx.run("DELETE FROM contexts WHERE rowid IN (SELECT rowid FROM contexts ORDER BY rowid DESC LIMIT -1 OFFSET ?)", maxContexts))
+}
