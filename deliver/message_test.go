@@ -99,7 +99,7 @@ func TestMessagesStayBounded(t *testing.T) {
 		for i := range 5000 {
 			p.Changes = append(p.Changes, change.Change{Path: fmt.Sprintf(path, i), New: text("hello\n")})
 		}
-		if got := render(cfg, p); len(got) > 20_000 || !strings.Contains(got, " files (+") {
+		if got := render(cfg, p); len(got) > maxNoteBytes*3/2 || !strings.Contains(got, " files (+") {
 			t.Errorf("%s: %d bytes, starting %.300s", name, len(got), got)
 		}
 	}

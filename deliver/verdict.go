@@ -68,7 +68,7 @@ func (a *attempt) checkAnswer(ctx context.Context) error {
 
 // fault judges the last answer, and records its verdict if that is valid.
 func (a *attempt) fault() (*fault, error) {
-	verdict := readVerdict(a.answer)
+	_, verdict := CutVerdict(a.answer)
 	switch {
 	case holdsCall(a.answer, a.toolbox().Specs()):
 		return callAsText, nil
@@ -94,16 +94,18 @@ func (a *attempt) isSettled() bool {
 
 // verdictLine also takes a verdict that ends the last sentence's line, but not one inside a quote.
 var verdictLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?i)(?:^|^[^>].*[.!] )[ \t#*_`-]*verdict[ *_`]*:[ *_`]*(clean|problems)[ .!*_`]*$")
+	return regexp.MustCompile("(?i)(^|^[^>].*[.!] )[ \t#*_`-]*verdict[ *_`]*:[ *_`]*(clean|problems)[ .!*_`]*$")
 })
 
-// readVerdict returns the verdict on a reply's last line, or "".
-func readVerdict(reply string) string {
+// CutVerdict splits a reply into its prose and the verdict at its end, which is "" if it has none.
+func CutVerdict(reply string) (prose, verdict string) {
 	reply = strings.TrimSpace(reply)
-	if match := verdictLine().FindStringSubmatch(reply[strings.LastIndexByte(reply, '\n')+1:]); match != nil {
-		return strings.ToLower(match[1])
+	last := strings.LastIndexByte(reply, '\n') + 1
+	match := verdictLine().FindStringSubmatch(reply[last:])
+	if match == nil {
+		return reply, ""
 	}
-	return ""
+	return strings.TrimSpace(reply[:last] + match[1]), strings.ToLower(match[2])
 }
 
 // callShapes matches the ways in which models write a call out, and captures the tool's name.

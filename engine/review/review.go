@@ -101,7 +101,8 @@ func (r *Review) send(ctx context.Context) error {
 		if err := checkComplete(&jobs[i], reply); err != nil {
 			return err
 		}
-		r.report.Summary = strings.TrimSpace(r.report.Summary + "\n\n" + reply)
+		prose, _ := deliver.CutVerdict(reply)
+		r.report.Summary = strings.TrimSpace(r.report.Summary + "\n\n" + prose)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (t *Terminal) Events(asJSON bool) event.Sink {
 			if err := t.printJSON(e, ""); err != nil {
 				t.Error(err)
 			}
-		case e.Turn != 0:
+		case e.Turn != 0 || e.Kind == event.Reply:
 			t.showTurn(e)
 		default:
 			t.show(e)

@@ -139,9 +139,9 @@ func TestQuestionsOfInit(t *testing.T) {
 func TestProgressGivesWayToAStreamedReply(t *testing.T) {
 	term, screen := onScreen(t, "1")
 	sink := term.Events(false)
-	sink(event.Event{Kind: event.TurnStart})
+	sink(event.Event{Kind: event.TurnStart, Turn: 1})
 	screen.Expect("Waiting for the agent")
-	sink(event.Event{Kind: event.Reply, Text: "Half a li"})
+	sink(event.Event{Kind: event.Reply, Turn: 1, Text: "Half a li"})
 	screen.Expect("\r\x1b[KHalf a li")
 	sink(event.Event{Kind: event.Info, Text: "aside"})
 	screen.Expect("\r\naside\r\n")

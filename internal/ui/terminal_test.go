@@ -154,3 +154,19 @@ func TestNobodyIsAskedWithoutATerminal(t *testing.T) {
 		t.Errorf("got %+v, %v", answer, err)
 	}
 }
+
+func TestTurnsSideBySideStayApart(t *testing.T) {
+	log := &strings.Builder{}
+	sink := New(nil, log, log).Events(false)
+	for _, e := range []event.Event{
+		{Turn: 1, Kind: event.TurnStart}, {Turn: 2, Kind: event.TurnStart},
+		{Turn: 1, Kind: event.Reply, Text: "One a,\n"}, {Turn: 2, Kind: event.Reply, Text: "Two a,\n"},
+		{Turn: 1, Kind: event.Reply, Text: "one b."}, {Turn: 2, Kind: event.Reply, Text: "two b."},
+		{Turn: 2, Kind: event.TurnEnd}, {Turn: 1, Kind: event.Reply, Text: " One c."}, {Turn: 1, Kind: event.TurnEnd},
+	} {
+		e.Time, e.Route, e.Trigger = time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC), fmt.Sprint("r", e.Turn), "save"
+		sink(e)
+	}
+	wantText(t, log, "03:04:05 turn 1 to r1: save\n03:04:05 turn 2 to r2: save\nTwo a,\ntwo b.\nturn 2 done\n"+
+		"turn 1, r1:\nOne a,\none b. One c.\nturn 1 done\n")
+}

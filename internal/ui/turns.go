@@ -42,6 +42,9 @@ func (t *Terminal) showTurn(e event.Event) {
 		t.Progress("The agent is working: " + e.Tool)
 	case e.Kind == event.TurnStart || e.Kind == event.TurnEnd || e.Kind == event.TurnFail:
 		t.showBoundary(e)
+	case e.Kind == event.Warning:
+		t.announce(e.Turn)
+		t.show(e)
 	default:
 		t.Progress("")
 		t.announce(e.Turn)
