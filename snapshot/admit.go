@@ -31,6 +31,7 @@ func (p *pass) admitNewcomers() error {
 	return nil
 }
 
+// admit needs mu.
 func (p *pass) admit(l listing, verdicts []selection.Reason) {
 	d := l.folder
 	var files []*file
@@ -49,6 +50,7 @@ func (p *pass) admit(l listing, verdicts []selection.Reason) {
 	d.stamp.Store(l.stamp)
 }
 
+// admitFolder needs mu.
 func (p *pass) admitFolder(l listing, n newcomer, isIgnored bool) {
 	name := n.path[len(l.folder.prefix):]
 	if l.folder.folders[name] == nil {
@@ -67,14 +69,14 @@ func (p *pass) admitFolder(l listing, n newcomer, isIgnored bool) {
 	}
 }
 
-// visitSubtree has the next round look at all that is known at and below d.
+// visitSubtree has the next round look at all that is known at and below d. It needs mu.
 func (p *pass) visitSubtree(d *folder) {
 	for sub := range d.subtree() {
 		p.next = p.appendVisits(p.next, visit{folder: sub, files: sub.fileList(), check: listAlways})
 	}
 }
 
-// admitFile returns the file if it is to be visited.
+// admitFile returns the file if it is to be visited. It needs mu.
 func (p *pass) admitFile(l listing, n newcomer, verdict selection.Reason) *file {
 	d := l.folder
 	known := d.files[n.path[len(d.prefix):]]
@@ -108,6 +110,7 @@ func (p *pass) admitFile(l listing, n newcomer, verdict selection.Reason) *file 
 }
 
 // closeFile withholds a file for the reason given, and tells the person of a secret that its name does not show.
+// It needs mu.
 func (t *Tree) closeFile(f *file, why selection.Reason) {
 	if !why.IsSecret() {
 		t.withhold(f, ignored)
@@ -120,7 +123,7 @@ func (t *Tree) closeFile(f *file, why selection.Reason) {
 	t.withhold(f, secret)
 }
 
-// withhold stops watching a file's content, and drops what is recorded of it.
+// withhold stops watching a file's content, and drops what is recorded of it. It needs mu.
 func (t *Tree) withhold(f *file, as state) {
 	t.forget(f)
 	f.seen, f.oldUntil = content{}, 0

@@ -68,6 +68,7 @@ func (t *Tree) outcome(changes []change.Change) map[string]*change.Version {
 	return versions
 }
 
+// inIgnoredFolder needs mu.
 func (t *Tree) inIgnoredFolder(path string) bool {
 	for i, c := range []byte(path) {
 		if c != '/' {
@@ -80,7 +81,7 @@ func (t *Tree) inIgnoredFolder(path string) bool {
 	return false
 }
 
-// entryAfter carries the stamp over if it stands for v.
+// entryAfter carries the stamp over if it stands for v. It needs mu.
 func (t *Tree) entryAfter(path string, v *change.Version) store.SnapshotEntry {
 	e := store.EntryOf(path, v)
 	if f, _ := t.find(path); f != nil && f.state == present && f.seen == contentOf(v) {
@@ -89,6 +90,7 @@ func (t *Tree) entryAfter(path string, v *change.Version) store.SnapshotEntry {
 	return e
 }
 
+// record needs mu.
 func (t *Tree) record(path string, c content) {
 	f, _ := t.find(path)
 	if f == nil && !c.exists {
@@ -109,7 +111,7 @@ func (t *Tree) record(path string, c content) {
 }
 
 // checkAgain takes the recorded version for the one last seen, so that the
-// next look announces the file only if the disk says otherwise.
+// next look announces the file only if the disk says otherwise. It needs mu.
 func (t *Tree) checkAgain(f *file) {
 	f.seen, f.ticket = f.recorded, t.tickets.Add(1)
 	f.stamp.Store(0)

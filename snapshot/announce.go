@@ -2,13 +2,14 @@ package snapshot
 
 import "slices"
 
-// announce queues a call of saved.
+// announce queues a call of saved. It needs mu.
 func (t *Tree) announce(f *file) {
 	t.unannounced[f] = struct{}{}
 	t.heat(f)
 	signal(t.news)
 }
 
+// announcePending needs mu.
 func (t *Tree) announcePending() {
 	for f := range t.pending {
 		if f.state != unread && !f.folder.faulty() {

@@ -49,7 +49,7 @@ func (t *Tree) loadRules() (bool, error) {
 	return true, nil
 }
 
-// rulesToSave keeps the previous rules in force while a folder has yet to be listed under today's.
+// rulesToSave keeps the previous rules in force while a folder has yet to be listed under today's. It needs mu.
 func (t *Tree) rulesToSave() rules {
 	for d := range t.root.subtree() {
 		if d.firstListed && d.fault != "" {

@@ -43,7 +43,7 @@ func (p *pass) enter(d *folder) (h handle, ok bool) {
 }
 
 // cannotEnter leaves it to the parent's listing to say that a folder is gone.
-// Any other failure is laid on the topmost folder that fails, so that a drive is named once.
+// Any other failure is recorded for the topmost folder that fails, so that a drive is named once.
 func (p *pass) cannotEnter(d *folder, err error) {
 	for d.parent != nil && !isMissing(err) {
 		_, above := anywhere.stat(d.parent.location + "/.") // the dot needs permission to enter
@@ -111,6 +111,7 @@ func describe(h handle) (self info, mounted bool, err error) {
 	return self, self.mountRoot || err == nil && above.device != self.device, nil
 }
 
+// setMount needs mu.
 func (t *Tree) setMount(d *folder, mount bool) {
 	if d.mount != mount {
 		d.mount = mount

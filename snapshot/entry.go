@@ -45,6 +45,7 @@ func fileEntry(f *file) store.SnapshotEntry {
 	return e
 }
 
+// entryAt needs mu.
 func (t *Tree) entryAt(key string) store.SnapshotEntry {
 	switch f, d := t.find(key); {
 	case f != nil:
@@ -55,6 +56,7 @@ func (t *Tree) entryAt(key string) store.SnapshotEntry {
 	return store.SnapshotEntry{Path: key}
 }
 
+// allEntries needs mu.
 func (t *Tree) allEntries() []store.SnapshotEntry {
 	count := 0
 	for d := range t.root.subtree() {

@@ -14,7 +14,7 @@ import (
 // reading holds the present version of files; nil is a deleted one.
 type reading map[*file]*change.Version
 
-// gatherPatiently keeps ready on the caller's goroutine, and the drive off it.
+// gatherPatiently calls ready on the caller's goroutine, and touches the drive only on others, since it may hang.
 func (t *Tree) gatherPatiently(ctx context.Context, ready func(string) bool) (reading, error) {
 	if t.stuck.Load() > 0 {
 		return nil, errHung
@@ -47,7 +47,7 @@ func (t *Tree) gatherPatiently(ctx context.Context, ready func(string) bool) (re
 	}
 }
 
-// consult runs a pass for a caller who, beside Poll, has other things to do than wait for a hung drive.
+// consult runs a pass. While Poll runs it gives up on a hung drive, so that the caller can go on with other work.
 func (t *Tree) consult(ctx context.Context, work func(*pass) error) error {
 	p := t.newPass(ctx, t.tuning.burstWidth)
 	finished := make(chan struct{})

@@ -26,7 +26,7 @@ type hotSet struct {
 	covered time.Time // when a glance last covered all the hot files
 }
 
-// heat puts a file first among the hot ones, and wakes the pollers that rest while nobody works.
+// heat puts a file first among the hot ones, and wakes the pollers that rest while nobody works. It needs mu.
 func (t *Tree) heat(f *file) {
 	h := &t.hot
 	if i := slices.Index(h.files, f); i != 0 {
@@ -104,7 +104,7 @@ func (t *Tree) hotVisits(working bool) []visit {
 	return h.visits
 }
 
-// nearbyVisits is a glance at the latest file, which is all that can be afforded often. Now and then it covers the others.
+// nearbyVisits checks only the latest file, which is cheap enough to do often. Now and then it checks all hot files.
 func (t *Tree) nearbyVisits() []visit {
 	t.mu.Lock()
 	h := &t.hot

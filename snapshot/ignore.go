@@ -42,6 +42,7 @@ func (t *Tree) inquiryAbout(everything bool) *inquiry {
 	return q
 }
 
+// dropUnreachable needs mu.
 func (q *inquiry) dropUnreachable() {
 	q.folders = slices.DeleteFunc(q.folders, (*folder).faulty)
 	q.files = slices.DeleteFunc(q.files, func(f *file) bool { return f.folder.faulty() })
@@ -119,6 +120,7 @@ func (f *file) obeys(verdict selection.Reason) bool {
 	return verdict == selection.Open
 }
 
+// ignoreFolder needs mu.
 func (t *Tree) ignoreFolder(d *folder) {
 	for _, sub := range d.folders {
 		t.removeFolder(sub)

@@ -8,7 +8,7 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// The methods that reshape and search the tree. All need the tree's lock.
+// The methods that reshape and search the tree. All need mu.
 
 // addFolder returns the folder of that name in d, new if need be.
 func (t *Tree) addFolder(d *folder, name string) *folder {

@@ -65,7 +65,7 @@ func (p *pass) listFolder(d *folder, thenAllFiles bool) bool {
 	return ok
 }
 
-// compareListing notes what has vanished, and returns the entries that the tree does not know.
+// compareListing notes what has vanished, and returns the entries that the tree does not know. It needs mu.
 func (p *pass) compareListing(l listing, entries []fs.DirEntry) (unknown []fs.DirEntry) {
 	d := l.folder
 	for _, e := range entries {
@@ -134,6 +134,7 @@ func leadsToFolder(link string) bool {
 }
 
 // listAgain has d listed in the next round, but once a pass: a cached listing may go on naming what is gone.
+// It needs mu.
 func (p *pass) listAgain(d *folder) {
 	d.stamp.Store(0)
 	if p.relisted == nil {
@@ -145,6 +146,7 @@ func (p *pass) listAgain(d *folder) {
 	}
 }
 
+// fileVanished needs mu.
 func (t *Tree) fileVanished(f *file, ticket uint64) {
 	if f.state == absent || f.ticket > ticket {
 		return
@@ -164,7 +166,7 @@ func (t *Tree) fileVanished(f *file, ticket uint64) {
 	t.setState(f, absent)
 }
 
-// folderVanished deletes all below d but drives: some systems remove the mount point along with the mount.
+// folderVanished deletes all below d but drives: some systems remove the mount point along with the mount. It needs mu.
 func (t *Tree) folderVanished(d *folder, ticket uint64) {
 	if d.mount && d.holdsRecords() {
 		t.setFault(d, errUnmounted)

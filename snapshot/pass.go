@@ -91,7 +91,7 @@ func (p *pass) await(work func() error, giveUp func() bool) error {
 	}
 }
 
-// keepWaiting is the giveUp of a caller that has nothing better to do.
+// keepWaiting is the giveUp of a caller that waits for the drive however long it takes.
 func (p *pass) keepWaiting() bool {
 	p.report(troubleDrive, errHung)
 	p.emitNotices()

@@ -50,6 +50,7 @@ func (t *Tree) currentPlan() *plan {
 	return t.plan
 }
 
+// addToPlan needs mu.
 func (t *Tree) addToPlan(d *folder) {
 	t.plan.files += len(d.files)
 	if !d.open() {

@@ -55,7 +55,7 @@ func packText(v *change.Version) store.PackedText {
 	return store.PackText(v.Text)
 }
 
-// forget drops what is recorded of a file, with no deletion to deliver.
+// forget drops what is recorded of a file, with no deletion to deliver. It needs mu.
 func (t *Tree) forget(f *file) {
 	if f.recorded.exists {
 		f.recorded = content{}
@@ -138,6 +138,7 @@ func (t *Tree) write(when occasion, also func(*store.Tx) error) error {
 	return err
 }
 
+// takeBatch needs mu.
 func (t *Tree) takeBatch(when occasion) batch {
 	u := &t.unsaved
 	b := batch{texts: u.texts}

@@ -63,6 +63,7 @@ func (p *pass) rememberSecret(path string) {
 	}
 }
 
+// noteSecret needs mu.
 func (t *Tree) noteSecret(f *file, id uint64) {
 	if f.identity = id; id != 0 {
 		t.secrets.byIdentity[id] = f.path
@@ -77,12 +78,13 @@ func (t *Tree) stillAt(path string, id uint64) bool {
 	return err == nil && now == id
 }
 
-// becameSecret reports whether a file that is gone lives on under a secret's name.
+// becameSecret reports whether a file that is gone lives on under a secret's name. It needs mu.
 func (t *Tree) becameSecret(f *file) bool {
 	_, ok := t.secrets.byIdentity[f.identity]
 	return ok
 }
 
+// rememberVanished needs mu.
 func (t *Tree) rememberVanished(f *file) {
 	if f.state == secret {
 		t.secrets.vanished[f.path] = time.Now()
@@ -142,7 +144,7 @@ func (p *pass) searchFolder(d *folder, lost map[uint64]bool) {
 	p.progress.Add(1)
 }
 
-// wasSecret reports whether a secret was at path until a moment ago.
+// wasSecret reports whether a secret was at path until a moment ago. It needs mu.
 func (t *Tree) wasSecret(path string) bool {
 	when, ok := t.secrets.vanished[path]
 	delete(t.secrets.vanished, path)

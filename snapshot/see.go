@@ -23,7 +23,7 @@ func (t *Tree) apply(l *look, update func()) {
 	}
 }
 
-// see takes in a file's content. With a baseline, it is recorded at once, as no change.
+// see takes in a file's content. With a baseline, it is recorded at once, as no change. It needs mu.
 func (p *pass) see(l *look, baseline *store.PackedText) {
 	f, now := l.file, contentOf(l.version)
 	before := fileEntry(f)
@@ -50,7 +50,7 @@ func (p *pass) see(l *look, baseline *store.PackedText) {
 }
 
 // trustStamp lets the look's stamp stand for the content, unless it is in doubt.
-// A change on a network drive always is, because that drive's clock may be anywhere.
+// A change on a network drive always is, because that drive's clock may be anywhere. It needs mu.
 func (t *Tree) trustStamp(l *look, changed bool) {
 	f, stamp := l.file, l.info.stamp(t.opts.Network)
 	d, doubted := t.doubts[f]
@@ -69,6 +69,7 @@ func (t *Tree) trustStamp(l *look, changed bool) {
 }
 
 // skip leaves a file out for as long as its stamp stays the same. Where that hides a change, the person is told.
+// It needs mu.
 func (t *Tree) skip(l *look, reason string) {
 	f := l.file
 	if f.skipReason != reason && (f.recorded.exists || t.swept.Load() && l.info.kind.IsRegular()) {
@@ -83,7 +84,7 @@ func (t *Tree) skip(l *look, reason string) {
 	t.setState(f, skipped)
 }
 
-// cannotRead skips a file until a visit can read it.
+// cannotRead skips a file until a visit can read it. It needs mu.
 func (t *Tree) cannotRead(l *look, err error) {
 	f := l.file
 	reason := "cannot be read: " + cause(err)
@@ -95,7 +96,7 @@ func (t *Tree) cannotRead(l *look, err error) {
 	t.setState(f, skipped)
 }
 
-// tryLater leaves a file that is being written to the hot poller.
+// tryLater leaves a file that is being written to the hot poller. It needs mu.
 func (t *Tree) tryLater(f *file) {
 	f.oldUntil = min(f.oldUntil, time.Now().UnixNano())
 	f.stamp.Store(0)

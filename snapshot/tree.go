@@ -12,8 +12,8 @@
 // Two locks guard a Tree. Exported methods take them themselves. Tree.mu guards
 // every file and folder, so all methods of those two types need it. Tree.writeMu
 // is taken first, and is held while the store is written or a recorded text is
-// read. A private method whose caller must hold a lock says so; the others are
-// called with neither.
+// read. A private method whose caller must hold a lock says that it needs mu or
+// writeMu. The methods of load.go need none, as they run before Open returns.
 package snapshot
 
 import (

@@ -14,7 +14,7 @@ import (
 
 var errHung = errors.New("the drive does not answer; changes are kept until it does")
 
-// trouble is a kind of failure that polling outlasts. Each spell of it is reported once.
+// trouble is a kind of failure that does not stop polling. It is reported once until it ends.
 type trouble uint8
 
 const (
@@ -43,7 +43,7 @@ func (t *Tree) report(kind trouble, err error) {
 	t.troubles[kind] = text
 }
 
-// warn queues a warning, which is emitted outside the lock.
+// warn queues a warning, which is emitted outside the lock. It needs mu.
 func (t *Tree) warn(format string, args ...any) {
 	t.notices = append(t.notices, event.Event{Kind: event.Warning, Text: fmt.Sprintf(format, args...)})
 	signal(t.news)
@@ -59,7 +59,7 @@ func (t *Tree) emitNotices() {
 	}
 }
 
-// setFault stops looking below d. A drive that fails is named at its top, not by each folder on it.
+// setFault stops looking below d. A drive that fails is named at its top, not by each folder on it. It needs mu.
 func (t *Tree) setFault(d *folder, err error) {
 	if !d.faulty() {
 		t.warn("cannot look into %s: %s; nothing in it counts as deleted", t.describeFolder(d), cause(err))
@@ -71,7 +71,7 @@ func (t *Tree) setFault(d *folder, err error) {
 	d.stamp.Store(0)
 }
 
-// clearFault catches up on what lies below d, which visits and Changes have been passing over.
+// clearFault catches up on what lies below d, which visits and Changes have been passing over. It needs mu.
 func (p *pass) clearFault(d *folder) {
 	if d.fault == "" {
 		return

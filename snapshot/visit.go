@@ -26,8 +26,8 @@ func (p *pass) folderChanged(d *folder) bool {
 	return err != nil || i.folderStamp(p.opts.Network) != d.stamp.Load()
 }
 
-// suspects picks the files to read. It takes the quick way to the folder, which
-// may lead through a link or into an empty mount point, and so concludes nothing.
+// suspects picks the files to read. It opens the folder by its whole path, which is quick
+// but may lead through a link or into an empty mount point. So it only suspects, and changes no state.
 func (p *pass) suspects(v visit, justListed bool) (suspects []*file) {
 	if len(v.files) == 0 || v.depth == byContent {
 		return v.files

@@ -22,7 +22,8 @@ func TestOpenOnlyWaivesExclude(t *testing.T) {
 	cfg.Exclude, cfg.Tools.Open = glob.MustCompile("Private/", "build/"), glob.MustCompile("build/docs/")
 	expect(t, accessTo(t, New(root, cfg, "state", secret.New(glob.Set{}, ""))), map[string]Reason{
 		"Private/": Excluded, "Private/a.md": Excluded, "main.go": Open, "build/": Open, "build/bin/": Excluded, "build/a.md": Excluded,
-		"build/docs/a.md": Open, "build/docs/a.log": Ignored, "build/docs/.env": Secret, "STATE/x": State, "a/.jj/x": VersionControl,
+		"build/docs/a.md": Open, "build/docs/a.log": Ignored, "build/docs/.env": Secret, "STATE/x": State,
+		".env/": Secret, ".env/deep/notes.md": Secret, "internal/secret/a.go": Open, "a/.jj/x": VersionControl,
 	})
 }
 

@@ -56,7 +56,7 @@ func (c *Checker) Check(given string) (Reason, error) {
 	if name == "." {
 		return Open, nil
 	}
-	if r.closed != Open {
+	if r.closed != Open && (r.closed != Secret || !c.IsAllowed(name)) {
 		return r.closed, nil
 	}
 	if !isFolder {

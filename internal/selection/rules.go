@@ -18,7 +18,7 @@ import (
 
 // rules is what holds for the entries of one folder.
 type rules struct {
-	closed Reason // of the folder, or one above, by what it holds
+	closed Reason // of the folder, or one above, by what it holds or by a secret's name
 	layers []layer
 }
 
@@ -110,6 +110,9 @@ func (c *Checker) inheritedRules(dir string, marks Marks) (*rules, error) {
 	r := &rules{closed: parent.closed, layers: slices.Clone(parent.layers)}
 	if r.closed == Open {
 		r.closed = marks.Closes()
+	}
+	if r.closed == Open && c.IsSecret(dir+"/") {
+		r.closed = Secret
 	}
 	for i := range r.layers {
 		l := &r.layers[i]
