@@ -77,7 +77,7 @@ func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runne
 // openFolder opens the project's files at root. The branch is the worktree's, or "" for the checkout.
 func (p *parts) openFolder(ctx context.Context, root, branch string) (*intake.Folder, error) {
 	f := &intake.Folder{Root: root, Branch: branch, Network: p.opts.Poll || p.project.Network, Selection: p.project.Selection(root)}
-	f.Guard = guard.New(guard.Options{Root: root, StateDir: p.project.StateDir, Config: p.project.Config, Store: p.store,
+	f.Guard = guard.New(guard.Options{Root: root, Config: p.project.Config, Store: p.store,
 		Secrets: p.secrets, Selection: f.Selection, Asker: p.opts.Asker, Events: p.emit,
 		BeforeWrite: func(ctx context.Context) error { return f.AwaitCommit(ctx, p.emit) }})
 	repo, err := gitwatch.Open(ctx, root)

@@ -140,7 +140,7 @@ func (p *project) emit(e event.Event) {
 func (p *project) guard() *Guard {
 	secrets := secret.New(p.cfg.Secrets.Allow, "")
 	return New(Options{
-		Root: p.root, StateDir: p.store.Dir(), Config: p.cfg, Store: p.store, Secrets: secrets,
+		Root: p.root, Config: p.cfg, Store: p.store, Secrets: secrets,
 		Selection: selection.New(p.root, p.cfg, p.store.Dir(), secrets), Asker: p.asker, Events: p.emit,
 	})
 }

@@ -27,7 +27,6 @@ type Asker interface {
 // Options describes the folder that a Guard protects.
 type Options struct {
 	Root      string // absolute
-	StateDir  string // absolute
 	Config    *config.Config
 	Store     *store.Store
 	Secrets   *secret.Filter
