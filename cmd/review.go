@@ -17,6 +17,8 @@ import (
 type reviewCmd struct {
 	Range        *string `arg:"" optional:"" help:"A commit, A..B or A...B. The default is HEAD."`
 	Staged       bool    `help:"Review the index instead."`
+	Dirty        bool    `help:"Review the working tree, untracked files included, against HEAD or the range's base."`
+	About        string  `placeholder:"TEXT" help:"What the changes are for, such as a pull request's description."`
 	Conversation *string `placeholder:"NAME" help:"Carry on the review of this name. The default is the branch."`
 	Format       string  `enum:"text,json,markdown,github,rdjson,sarif" default:"text" help:"What to print: ${enum}."`
 	FailOn       string  `enum:"error,warning,note,never" default:"error" help:"Exit 3 on an open finding of at least this severity: ${enum}."`
@@ -25,7 +27,7 @@ type reviewCmd struct {
 }
 
 func (reviewCmd) Help() string {
-	return examples("review", "review --staged", "review origin/main...HEAD --conversation pr-17 --format github") +
+	return examples("review", "review --dirty", "review --staged", "review origin/main...HEAD --conversation pr-17 --format github") +
 		"\n\nExit codes: 0 passed, 1 failed, 2 wrong usage or configuration, 3 findings at or above --fail-on."
 }
 
@@ -59,13 +61,14 @@ func (c reviewCmd) conclude(app *App, result *report.Report, failure error) erro
 	if err := c.appendStepSummary(result); err != nil {
 		app.Term.Events(false)(event.Event{Kind: event.Warning, Text: "cannot write the job's summary: " + err.Error()})
 	}
-	if err := cmp.Or(failure, result.Write(app.Term, c.Format, currentVersion())); err != nil {
-		return err
+	err := result.Write(app.Term, c.Format, currentVersion())
+	if err != nil || !result.Reaches(c.FailOn) || failure != nil && !review.IsInconclusive(failure) {
+		return cmp.Or(failure, err)
 	}
-	if result.Reaches(c.FailOn) {
-		return errFindings
+	if failure != nil {
+		app.Term.Error(app.printable(failure))
 	}
-	return nil
+	return errFindings
 }
 
 // appendStepSummary puts the whole report on the job's page, since GitHub shows only the first annotations.
@@ -93,7 +96,10 @@ func formatIn(args []string) string {
 
 // options refuses what an unset variable in a CI job leaves, which would review the wrong thing and pass.
 func (c reviewCmd) options() (opts review.Options, err error) {
-	opts = review.Options{Staged: c.Staged}
+	opts = review.Options{Staged: c.Staged, Dirty: c.Dirty, About: c.About, FailOn: c.FailOn}
+	if c.Staged && c.Dirty {
+		return opts, problem.Setup("Give one or the other: --dirty covers what is staged too.", "--staged does not go with --dirty")
+	}
 	if c.Staged && c.Range != nil {
 		return opts, problem.Setup("Give one or the other.", "--staged takes no range")
 	}

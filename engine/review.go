@@ -10,7 +10,7 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// Review sends a commit, a range or the index to the agent. It fills in result as far as it gets,
+// Review sends a commit, a range, the index or the working tree to the agent. It fills in result as far as it gets,
 // and leaves the outcome to the result's Conclude.
 func (e *Engine) Review(ctx context.Context, opts review.Options, result *report.Report) error {
 	p := e.Project()
@@ -19,6 +19,12 @@ func (e *Engine) Review(ctx context.Context, opts review.Options, result *report
 		return err
 	}
 	defer repo.Close()
+	if opts.Dirty {
+		if repo, err = repo.AllAdded(ctx); err != nil {
+			return err
+		}
+		defer repo.Close()
+	}
 	// A review that finds nothing to send makes no state, so without one the renamed secrets are gathered in a copy.
 	open := p.ScratchStore
 	if store.Exists(p.StateDir) && !e.opts.DryRun {
@@ -27,8 +33,7 @@ func (e *Engine) Review(ctx context.Context, opts review.Options, result *report
 	var r *review.Review
 	var secrets []string
 	err = e.withStore(ctx, open, func(st *store.Store) (err error) {
-		filter := gitwatch.NewFilter(p.Selection(p.Root).Access(st), p.Config.MaxFileSizeBytes)
-		if r, err = review.Read(ctx, repo, filter, opts, result); err == nil {
+		if r, err = review.Read(ctx, p, repo, p.Selection(p.Root).Access(st), opts, result); err == nil {
 			secrets, err = st.RenamedSecrets()
 		}
 		return err

@@ -13,8 +13,14 @@ import (
 	"hypervigilant/snapshot"
 )
 
+// Scan sends every selected file at or below top as an addition. The whole project is ".".
+func Scan(top string) *Task {
+	begin := func(r *run, ctx context.Context) error { return r.beginScan(ctx, top) }
+	return &Task{patience: deliver.Brief, lock: asOwner("scan"), begin: begin, check: carryOn}
+}
+
 // beginScan records nothing until the budgets and the connection allow the scan.
-func (r *run) beginScan(ctx context.Context) (err error) {
+func (r *run) beginScan(ctx context.Context, top string) (err error) {
 	if r.watched, err = r.spaces.watch(ctx); err != nil {
 		return err
 	}
@@ -22,7 +28,11 @@ func (r *run) beginScan(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := r.checkBudgets(saves.Summary()); err != nil {
+	summary := saves.SummaryOf(top)
+	if top != "." && summary.Files() == 0 {
+		return nothingToScan(top, summary)
+	}
+	if err := r.checkBudgets(summary); err != nil {
 		return err
 	}
 	if err := r.connectPatiently(ctx); err != nil {
@@ -32,7 +42,17 @@ func (r *run) beginScan(ctx context.Context) (err error) {
 		return err
 	}
 	r.takeFrom(saves)
-	return saves.TakeEverything(ctx)
+	return saves.TakeEverything(ctx, top)
+}
+
+func nothingToScan(top string, summary snapshot.Summary) error {
+	const cure = "Check its spelling, and include and exclude in the configuration. `hypervigilant status` says what is selected."
+	for _, skip := range summary.Skipped {
+		if skip.Path == top {
+			return problem.Setup(cure, "%s is not sent: %s", top, skip.Reason)
+		}
+	}
+	return problem.Setup(cure, "there is no selected file at %s", top)
 }
 
 func (r *run) checkBudgets(summary snapshot.Summary) error {

@@ -26,8 +26,6 @@ var (
 	Watch = &Task{lasts: true, paced: true, lock: asOwner("watch"), begin: (*run).beginWatch, check: carryOn}
 	// Once delivers what has changed since the last run.
 	Once = &Task{paced: true, patience: deliver.Brief, lock: asOwner("watch --once"), begin: (*run).beginOnce, check: carryOn}
-	// Scan sends every selected file as an addition.
-	Scan = &Task{patience: deliver.Brief, lock: asOwner("scan"), begin: (*run).beginScan, check: carryOn}
 )
 
 // asOwner is the lock of the tasks that advance the snapshot, of which one runs at a time.

@@ -18,6 +18,7 @@ import (
 type catFile struct {
 	ctx    context.Context
 	dir    string
+	env    []string // added to the command's
 	ahead  []string // if set, all that will be read, in order: git then need not wait for each request
 	cmd    *exec.Cmd
 	in     io.WriteCloser
@@ -42,6 +43,7 @@ func (c *catFile) read(id string, limit int64) (rawObject, error) {
 
 func (c *catFile) start() (err error) {
 	cmd := git.Command(c.ctx, c.dir, "cat-file", "--batch")
+	cmd.Env = append(cmd.Env, c.env...)
 	c.stderr.Reset()
 	cmd.Stderr = &c.stderr
 	if c.ahead != nil {

@@ -1,7 +1,6 @@
 package gitwatch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,16 +11,16 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/problem"
 )
 
 // Diff is what a commit, a range or the index changes in the project.
 type Diff struct {
-	Info                    // the commit, or the end of the range; zero for the index
-	Base    string          // the commit that it is compared with; "" for a root commit and the index
-	Changes []change.Change // the selected files, by path
-	Skipped []change.Skip
-	Total   int // changed files in the project, selected or not
+	Info                       // the commit, or the end of the range; zero for the index
+	Base       string          // the commit that it is compared with; "" for a root commit
+	Changes    []change.Change // the selected files, by path
+	Skipped    []change.Skip   // those that the globs ask for, and that are left out all the same
+	Unselected []string        // those that the globs do not ask for
+	Total      int             // changed files in the project, selected or not
 
 	// Truncated says that files were skipped because the text passed change.MaxBatchText.
 	Truncated bool
@@ -29,60 +28,24 @@ type Diff struct {
 
 // Commit compares a commit with its first parent.
 func (r *Repo) Commit(ctx context.Context, rev string, filter Filter) (*Diff, error) {
-	commit, err := r.Info(ctx, rev)
+	parent, commit, err := r.withParent(ctx, rev)
 	if err != nil {
 		return nil, err
 	}
-	var parent Info
-	if len(commit.Parents) > 0 {
-		if parent, err = r.parent(ctx, commit, commit.Parents[0]); err != nil {
-			return nil, err
-		}
-	}
-	return r.between(ctx, parent, commit, filter)
+	return r.Between(ctx, parent, commit, filter)
 }
 
 // Range takes a commit, A..B or A...B, and compares as `git diff` does.
 func (r *Repo) Range(ctx context.Context, spec string, filter Filter) (*Diff, error) {
-	left, right, isRange := strings.Cut(spec, "..")
-	if !isRange {
-		return r.Commit(ctx, cmp.Or(spec, "HEAD"), filter)
-	}
-	right, fromFork := strings.CutPrefix(right, ".")
-	if left == "" {
-		// Git would read this as HEAD, and an unset variable in CI would pass as "no changes".
-		return nil, problem.Setup("Name the base, as in origin/main...HEAD.", "the range %q has no base", spec)
-	}
-	from, err := r.Info(ctx, left)
+	from, to, err := r.Ends(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	to, err := r.Info(ctx, cmp.Or(right, "HEAD"))
-	if err != nil {
-		return nil, err
-	}
-	if fromFork {
-		if from, err = r.fork(ctx, from, to, spec); err != nil {
-			return nil, err
-		}
-	}
-	return r.between(ctx, from, to, filter)
+	return r.Between(ctx, from, to, filter)
 }
 
-func (r *Repo) fork(ctx context.Context, a, b Info, spec string) (Info, error) {
-	hash, err := git.Line(ctx, r.Top, "merge-base", a.Hash, b.Hash)
-	switch {
-	case git.IsNo(err) && r.isShallow():
-		return Info{}, problem.New(deepen, "this shallow clone lacks the common ancestor of %s", spec)
-	case git.IsNo(err):
-		return Info{}, problem.Setup("Use two dots to compare the commits directly.", "the two sides of %s have no common ancestor", spec)
-	case err != nil:
-		return Info{}, err
-	}
-	return r.Info(ctx, hash)
-}
-
-func (r *Repo) between(ctx context.Context, from, to Info, filter Filter) (*Diff, error) {
+// Between compares two commits. A zero from stands before a root commit.
+func (r *Repo) Between(ctx context.Context, from, to Info, filter Filter) (*Diff, error) {
 	edits, err := r.edits(ctx, from, to)
 	if err != nil {
 		return nil, err

@@ -230,7 +230,7 @@ func TestStagedIsWhatWouldBeCommitted(t *testing.T) {
 	r.Write("p/a.md", "not staged\n")
 	repo := open(t, r.At("p"))
 	staged := func() string {
-		d, err := repo.Staged(t.Context(), everything)
+		d, err := repo.Staged(t.Context(), Info{}, everything)
 		r.Must(err)
 		return outline(d.Changes) + " " + string(d.Changes[0].New.Text)
 	}

@@ -64,6 +64,8 @@ func (d *Diff) choose(ctx context.Context, edits []edit, filter Filter) (chosen 
 		}
 		if why != "" {
 			d.skip(e.path, why)
+		} else if !selected {
+			d.Unselected = append(d.Unselected, e.path)
 		}
 	}
 	return append(secrets, chosen...), secret, filter.remember(movedAmong(others, secrets))

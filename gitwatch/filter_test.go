@@ -58,7 +58,7 @@ func TestAStagedRenameClosesTheNewName(t *testing.T) {
 	r.Git("mv", ".env", "selected.md")
 	r.Git("mv", "b/.env", "unselected.conf")
 	filter := notesIn(t, r)
-	d, err := open(t, r).Staged(t.Context(), filter)
+	d, err := open(t, r).Staged(t.Context(), Info{}, filter)
 	r.Must(err)
 	reasons, err := filter.access.Check(t.Context(), []string{"selected.md", "unselected.conf"})
 	r.Must(err)

@@ -5,14 +5,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/git"
 )
 
-// Staged compares the index with HEAD.
-func (r *Repo) Staged(ctx context.Context, filter Filter) (*Diff, error) {
-	fields, err := r.onIndex(ctx, append([]string{"diff", "--cached", "--relative"}, rawDiff...)...)
+// Staged compares the index with a commit, or with HEAD for the zero Info.
+func (r *Repo) Staged(ctx context.Context, base Info, filter Filter) (*Diff, error) {
+	fields, err := r.onIndex(ctx, slices.Concat([]string{"diff", "--cached", "--relative"}, rawDiff, strings.Fields(base.Hash), []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +21,7 @@ func (r *Repo) Staged(ctx context.Context, filter Filter) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Diff{}
+	d := &Diff{Base: base.Hash}
 	return d, r.load(ctx, d, edits, filter)
 }
 
@@ -51,6 +52,7 @@ func (r *Repo) onIndex(ctx context.Context, args ...string) ([]string, error) {
 			cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
 		}
 	}
+	cmd.Env = append(cmd.Env, r.objects.program.env...)
 	out, err := git.Output(cmd)
 	return git.Split(out), err
 }

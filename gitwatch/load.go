@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/git"
 )
 
 // manyFiles is where a git process that inflates blobs beside us repays its start.
@@ -23,7 +25,7 @@ func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) e
 	}
 	var blobs reader = r.objects
 	if len(edits) >= manyFiles {
-		stream := &catFile{ctx: ctx, dir: r.Top, ahead: blobsOf(edits)}
+		stream := &catFile{ctx: ctx, dir: r.Top, env: r.objects.program.env, ahead: blobsOf(edits)}
 		defer stream.close()
 		blobs = stream
 	}
@@ -31,15 +33,17 @@ func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) e
 	for _, e := range edits {
 		c, err := readChange(blobs, e, filter.MaxFileSize)
 		var reason string
-		switch {
-		case errors.Is(err, errTooLarge):
+		switch tooLarge := errors.Is(err, errTooLarge); {
+		case tooLarge && filter.MaxFileSize < change.MaxBatchText:
 			reason = errTooLarge.Error()
+		case tooLarge && (secret[e.path] || r.isBinary(ctx, e.from) && r.isBinary(ctx, e.to)):
+			reason = "a binary file"
+		case tooLarge || err == nil && held+c.TextSize() > change.MaxBatchText:
+			reason, d.Truncated = fmt.Sprintf("past the %d MiB of text that one batch holds", change.MaxBatchText>>20), true
 		case err != nil:
 			return fmt.Errorf("reading %s: %w", e.path, err)
 		case c.Old == nil && c.New == nil:
 			reason = "a symbolic link"
-		case held+c.TextSize() > change.MaxBatchText:
-			reason, d.Truncated = fmt.Sprintf("past the %d MiB of text that one batch holds", change.MaxBatchText>>20), true
 		default:
 			held += c.TextSize()
 			d.Changes = append(d.Changes, c)
@@ -51,6 +55,23 @@ func (r *Repo) load(ctx context.Context, d *Diff, edits []edit, filter Filter) e
 	renamed := d.dropSecrets(secret)
 	d.pairRenames()
 	return filter.remember(renamed)
+}
+
+// isBinary reads only the start of a file. What is no file holds no text, and one that cannot be read may.
+func (r *Repo) isBinary(ctx context.Context, n node) bool {
+	if !n.isBlob() {
+		return true
+	}
+	cmd := git.Command(ctx, r.Top, "cat-file", "blob", n.id)
+	cmd.Env = append(cmd.Env, r.objects.program.env...)
+	out, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		return false
+	}
+	start, _ := io.ReadAll(io.LimitReader(out, change.SniffBytes))
+	_ = out.Close()
+	_ = cmd.Wait() // it fails on the closed pipe
+	return change.IsBinary(start)
 }
 
 func (d *Diff) pairRenames() {

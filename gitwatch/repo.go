@@ -29,6 +29,7 @@ import (
 type Repo struct {
 	Reflog
 	objects *objects
+	scratch string // the temporary folder of AllAdded, or ""
 }
 
 // Open finds the repository that holds root. Reading stops when ctx ends.
@@ -41,7 +42,12 @@ func Open(ctx context.Context, root string) (*Repo, error) {
 }
 
 // Close releases open packs and any helper process.
-func (r *Repo) Close() { r.objects.release() }
+func (r *Repo) Close() {
+	r.objects.release()
+	if r.scratch != "" {
+		_ = os.RemoveAll(r.scratch)
+	}
+}
 
 // Info is what a commit says of itself.
 type Info struct {

@@ -180,7 +180,8 @@ func (g *Guard) plan(file *target, data []byte, masks maskChange, replaces bool)
 		err = errNoChange
 	case p.after.Size > maxFile:
 		err = errOverLimit
-	case p.after.Binary || p.before != nil && change.UTF16Order(p.before.Text) != change.UTF16Order(data):
+	case p.after.Binary || strings.Count(plainText(data), "\x00") > strings.Count(file.text, "\x00") ||
+		p.before != nil && change.UTF16Order(p.before.Text) != change.UTF16Order(data):
 		err = errNotText
 	default:
 		err = g.protectedText(p.path, file.text, plainText(data))

@@ -24,14 +24,19 @@ type Summary struct {
 	Deleted []string      `json:"deleted"`
 	Skipped []change.Skip `json:"skipped"`
 	Ignored []string      `json:"ignored"` // by git
+
+	top string // the file or folder whose files are counted
 }
 
 // Files is the number of selected files.
 func (s Summary) Files() int { return s.Text.Files + s.Binary.Files }
 
 // Summary describes what the last Sweep, and any polling since, has seen.
-func (t *Tree) Summary() Summary {
-	s := Summary{New: []string{}, Changed: []string{}, Deleted: []string{}, Skipped: []change.Skip{}, Ignored: []string{}}
+func (t *Tree) Summary() Summary { return t.SummaryOf(".") }
+
+// SummaryOf is Summary for the files at or below top.
+func (t *Tree) SummaryOf(top string) Summary {
+	s := Summary{top: top, New: []string{}, Changed: []string{}, Deleted: []string{}, Skipped: []change.Skip{}, Ignored: []string{}}
 	t.locked(func() { t.summarise(&s, t.root) })
 	for _, paths := range [][]string{s.New, s.Changed, s.Deleted, s.Ignored} {
 		slices.Sort(paths)
@@ -48,7 +53,9 @@ func (t *Tree) summarise(s *Summary, d *folder) {
 		s.Skipped = append(s.Skipped, change.Skip{Path: cmp.Or(d.prefix, "./"), Reason: d.fault})
 	default:
 		for _, f := range d.files {
-			t.summariseFile(s, f)
+			if isWithin(f.path, s.top) {
+				t.summariseFile(s, f)
+			}
 		}
 		for _, sub := range d.folders {
 			t.summarise(s, sub)
@@ -87,16 +94,21 @@ func (s *Summary) count(f *file) {
 	}
 }
 
-// Everything reads each selected file as an addition, however many there are:
+func isWithin(path, top string) bool {
+	rest, ok := strings.CutPrefix(path, top)
+	return top == "." || ok && (rest == "" || rest[0] == '/')
+}
+
+// Everything reads each selected file at or below top as an addition, however many there are:
 // look at Summary first. Stale are the deletions that the snapshot has yet to take.
-func (t *Tree) Everything(ctx context.Context) (adds, stale []change.Change, err error) {
+func (t *Tree) Everything(ctx context.Context, top string) (adds, stale []change.Change, err error) {
 	if err := t.sweepOnce(ctx); err != nil {
 		return nil, nil, err
 	}
 	defer t.emitNotices()
 	var files []*file
 	t.locked(func() {
-		files = slices.DeleteFunc(slices.Collect(t.root.allFiles()), (*file).withheld)
+		files = slices.DeleteFunc(slices.Collect(t.root.allFiles()), func(f *file) bool { return f.withheld() || !isWithin(f.path, top) })
 	})
 	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
 	found := reading{}

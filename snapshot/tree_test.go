@@ -170,7 +170,7 @@ func TestReadOnlyMovesInMemory(t *testing.T) {
 func TestEverything(t *testing.T) {
 	p := newProject(t, "a.md", "b/c.md", "gone.md", ".env").start()
 	p.remove("gone.md")
-	adds, stale, err := p.start().Everything(t.Context())
+	adds, stale, err := p.start().Everything(t.Context(), ".")
 	p.must(err)
 	if got := fmt.Sprint(describeChanges(adds), describeChanges(stale)); got != "[add a.md add b/c.md] [delete gone.md]" {
 		t.Fatal(got)

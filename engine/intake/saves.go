@@ -167,8 +167,12 @@ func (s *Saves) advance(changes []change.Change, also func(*store.Tx) error) err
 	return s.tree.Advance(changes, also)
 }
 
-// TakeEverything queues every selected file as an addition, in place of what is left of an earlier scan.
-func (s *Saves) TakeEverything(ctx context.Context) error {
+// SummaryOf is Summary for one file or folder.
+func (s *Saves) SummaryOf(top string) snapshot.Summary { return s.tree.SummaryOf(top) }
+
+// TakeEverything queues every selected file at or below top as an addition.
+// For the whole project, ".", that takes the place of what is left of an earlier scan.
+func (s *Saves) TakeEverything(ctx context.Context, top string) error {
 	if err := s.folder.AwaitCommit(ctx, s.Events); err != nil {
 		return err
 	}
@@ -176,13 +180,16 @@ func (s *Saves) TakeEverything(ctx context.Context) error {
 		if err := s.adoptWrites(ctx); err != nil {
 			return err
 		}
-		adds, stale, err := s.tree.Everything(ctx)
+		adds, stale, err := s.tree.Everything(ctx, top)
 		if err != nil {
 			return err
 		}
 		s.behind = false
 		return s.advance(slices.Concat(adds, stale), func(tx *store.Tx) error {
-			return errors.Join(tx.DropJobs(store.Scan), deliver.Enqueue(tx, s.Config, store.Job{Trigger: store.Scan, Changes: adds}))
+			if top == "." {
+				err = tx.DropJobs(store.Scan)
+			}
+			return errors.Join(err, deliver.Enqueue(tx, s.Config, store.Job{Trigger: store.Scan, Changes: adds}))
 		})
 	})
 }

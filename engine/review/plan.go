@@ -3,7 +3,6 @@ package review
 import (
 	"fmt"
 
-	"hypervigilant/deliver"
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/problem"
@@ -16,30 +15,24 @@ const MaxTurns = 20
 
 const narrow = "Review a shorter range, or leave generated files out with exclude."
 
-// plan cuts the range into messages that each show their whole patch.
-func (r *Review) plan() ([]store.Job, error) {
-	if len(r.subject.Changes) == 0 {
-		return nil, nil
-	}
-	var all []store.Job
-	batch := store.Job{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes}
-	for _, whole := range deliver.Route(r.Config, batch) {
-		packer := packer{secrets: r.Secrets, budget: r.Budget()}
-		for _, c := range whole.Changes {
-			if err := packer.add(c); err != nil {
-				return nil, err
-			}
-		}
-		for i, changes := range packer.turns {
-			p := whole
-			p.Changes, p.Note = changes, r.subject.note
-			if len(packer.turns) > 1 {
-				p.Note = fmt.Sprintf("Part %d of %d; a long file goes on in the next part.\n%s", i+1, len(packer.turns), p.Note)
-			}
-			all = append(all, p)
+// plan cuts the changes of one route into messages that each show their whole patch.
+func (r *Review) plan(whole store.Job) (jobs []store.Job, err error) {
+	packer := packer{secrets: r.Secrets, budget: r.Budget()}
+	for _, c := range whole.Changes {
+		if err := packer.add(c); err != nil {
+			return nil, err
 		}
 	}
-	return all, nil
+	note := r.subject.note(r.Secrets)
+	for i, changes := range packer.turns {
+		job := whole
+		job.Changes, job.Note = changes, note
+		if len(packer.turns) > 1 {
+			job.Note = fmt.Sprintf("Part %d of %d; a long file goes on in the next part.\n%s", i+1, len(packer.turns), note)
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs, nil
 }
 
 // A packer fills one route's turns in order.

@@ -11,7 +11,6 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/event"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/selection"
 )
@@ -26,17 +25,6 @@ func (r *Review) fromTop(name string) string {
 		return ""
 	}
 	return path.Join(r.prefix, name)
-}
-
-func (r *Review) describeSubject() {
-	r.report.Changed = r.subject.Total
-	for _, f := range event.Files(r.subject.Changes) {
-		f.Path, f.OldPath = r.fromTop(f.Path), r.fromTop(f.OldPath)
-		r.report.Files = append(r.report.Files, f)
-	}
-	for _, s := range r.subject.Skipped {
-		r.report.Skipped = append(r.report.Skipped, change.Skip{Path: r.fromTop(s.Path), Reason: s.Reason})
-	}
 }
 
 // describeFindings passes over those whose file is not in this tree. They are closed on this

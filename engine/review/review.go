@@ -7,13 +7,15 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"strings"
+	"fmt"
 
 	"hypervigilant/deliver"
 	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
-	"hypervigilant/internal/problem"
+	"hypervigilant/internal/display"
+	"hypervigilant/internal/project"
 	"hypervigilant/internal/report"
+	"hypervigilant/internal/secret"
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 )
@@ -22,6 +24,9 @@ import (
 type Options struct {
 	Range        string // "" is HEAD
 	Staged       bool
+	Dirty        bool   // the working tree, against HEAD or the base of Range
+	FailOn       string // the lowest severity that fails the review
+	About        string // what the changes are for, such as a pull request's description
 	Conversation string // "" is the branch
 }
 
@@ -32,17 +37,28 @@ type Review struct {
 	access  *selection.Access
 	prefix  string // of the project, in its repository
 	report  *report.Report
+	failOn  string
+	secrets *secret.Filter
+	skipped map[string]bool // the files that the report names as not reviewed
 }
 
-// Read finds what is under review, and describes it in result.
-func Read(ctx context.Context, repo *gitwatch.Repo, filter gitwatch.Filter, opts Options, result *report.Report) (_ *Review, err error) {
-	r := &Review{prefix: repo.Prefix, report: result}
-	if r.subject, err = readSubject(ctx, repo, opts, filter); err != nil {
+// Read finds what is under review, and describes it in result. For opts.Dirty, repo comes from AllAdded.
+func Read(ctx context.Context, p *project.Project, repo *gitwatch.Repo, access *selection.Access, opts Options, result *report.Report) (_ *Review, err error) {
+	r := &Review{prefix: repo.Prefix, report: result, failOn: opts.FailOn, secrets: p.Secrets(), skipped: map[string]bool{}}
+	if r.subject, err = readSubject(ctx, repo, access, p.Config, opts); err != nil {
 		return nil, err
 	}
 	r.describeSubject()
+	if opts.Range == "" && !opts.Staged && !opts.Dirty {
+		if n := uncommitted(ctx, repo, access.Selection); n > 0 {
+			result.Note = fmt.Sprintf("Uncommitted changes to %s were left out; `review --dirty` takes them.", display.Count(n, "file"))
+		}
+	}
 	if result.Conversation = opts.Conversation; opts.Conversation == "" {
-		result.Conversation, err = branch(ctx, repo)
+		result.Conversation, err = repo.Branch(ctx)
+	}
+	if err = cmp.Or(err, r.checkReadable()); err != nil {
+		r.skipUnfinished(r.subject.Changes)
 	}
 	return r, err
 }
@@ -81,40 +97,4 @@ func (r *Review) prepare(ctx context.Context) error {
 	}
 	_, err := r.recall(ctx)
 	return err
-}
-
-// send stops at the first turn that fails, so that the last message always holds the newest ledger.
-func (r *Review) send(ctx context.Context) error {
-	jobs, err := r.plan()
-	if err != nil {
-		return err
-	}
-	for i := range jobs {
-		turns, err := r.Deliver(ctx, &jobs[i])
-		for _, turn := range turns {
-			r.report.Usage.Add(turn.Usage)
-		}
-		if err := cmp.Or(err, r.keep(ctx, jobs[i].Route)); err != nil {
-			return err
-		}
-		reply := strings.TrimSpace(turns[len(turns)-1].Reply)
-		if err := checkComplete(&jobs[i], reply); err != nil {
-			return err
-		}
-		prose, _ := deliver.CutVerdict(reply)
-		r.report.Summary = strings.TrimSpace(r.report.Summary + "\n\n" + prose)
-	}
-	return nil
-}
-
-// checkComplete is stricter than a watcher needs to be: it must be sure that the changes were read.
-func checkComplete(job *store.Job, reply string) error {
-	switch {
-	case job.Refusals > 0:
-		return problem.New("Lower max_batch_bytes, or start afresh with another --conversation.",
-			"the model refused the message, and saw only a list of its files")
-	case reply == "":
-		return problem.New("Run the review again, or choose another model.", "the model ended its turn with an empty reply")
-	}
-	return nil
 }

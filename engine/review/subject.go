@@ -2,47 +2,83 @@ package review
 
 import (
 	"context"
-	"fmt"
+	"embed"
 	"io/fs"
-	"strings"
+	"slices"
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/change"
-	"hypervigilant/internal/git"
-	"hypervigilant/internal/problem"
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/selection"
 )
 
 // A subject is what is under review.
 type subject struct {
 	*gitwatch.Diff
-	files fs.FS  // the project at the end of the range
-	note  string // tells the agent which changes these are
+	base, files fs.FS // the project before and after
+	staged      bool
+	dirty       bool
+	commits     []gitwatch.Info // the newest of the range, oldest first
+	about       string
+	scope       scope
 }
 
-func readSubject(ctx context.Context, repo *gitwatch.Repo, opts Options, filter gitwatch.Filter) (s subject, err error) {
-	if opts.Staged {
-		if s.Diff, err = repo.Staged(ctx, filter); err == nil {
-			s.note = "The staged changes, not yet committed."
-			s.files, err = repo.Index(ctx)
-		}
-	} else if s.Diff, err = repo.Range(ctx, opts.Range, filter); err == nil {
-		s.note = fmt.Sprintf("Commit %s:\n%s", gitwatch.Short(s.Hash), s.Message)
-		if strings.Contains(opts.Range, "..") {
-			s.note = fmt.Sprintf("The changes from %s to %s, whose subject is:\n%s", gitwatch.Short(s.Base), gitwatch.Short(s.Hash), s.Subject())
-		}
-		s.files, err = repo.Tree(ctx, s.Hash)
+// readSubject takes the index as the end of the range for both --staged and --dirty: see Repo.AllAdded.
+func readSubject(ctx context.Context, repo *gitwatch.Repo, access *selection.Access, cfg *config.Config, opts Options) (s subject, err error) {
+	s = subject{staged: opts.Staged, dirty: opts.Dirty, about: opts.About, base: embed.FS{}}
+	from, to, err := ends(ctx, repo, opts)
+	if err != nil {
+		return s, err
 	}
-	if err == nil && s.Truncated {
-		err = problem.New(narrow, "the range is too large: its files hold more than %d MiB of text", change.MaxBatchText>>20)
+	if from.Hash != "" {
+		if s.base, err = repo.Tree(ctx, from.Hash); err != nil {
+			return s, err
+		}
+	}
+	if s.staged || s.dirty {
+		s.files, err = repo.Index(ctx)
+	} else {
+		s.files, err = repo.Tree(ctx, to.Hash)
+	}
+	if err != nil {
+		return s, err
+	}
+	if s.commits, err = repo.Log(ctx, from, to, maxCommits+1); err != nil {
+		return s, err
+	}
+	s.scope = newScope(access.Selection, cfg, repo.Root(), s.base, s.files)
+	// The limits of a review are on the patch, so max_file_size_bytes does not apply.
+	filter := gitwatch.NewFilter(access, change.MaxBatchText)
+	filter.Selects = s.scope.selects
+	if s.staged || s.dirty {
+		s.Diff, err = repo.Staged(ctx, from, filter)
+	} else {
+		s.Diff, err = repo.Between(ctx, from, to, filter)
 	}
 	return s, err
 }
 
-// branch is "" on a detached HEAD. The full name is asked for, as the short one changes when a tag shares it.
-func branch(ctx context.Context, repo *gitwatch.Repo) (string, error) {
-	ref, err := git.Line(ctx, repo.Top, "symbolic-ref", "--quiet", "HEAD")
-	if git.IsNo(err) {
-		return "", nil
+// ends finds the commits that bound the range. Uncommitted changes without a range lie past HEAD, which is then both.
+func ends(ctx context.Context, repo *gitwatch.Repo, opts Options) (from, to gitwatch.Info, err error) {
+	if opts.Range != "" || !opts.Staged && !opts.Dirty {
+		from, to, err = repo.Ends(ctx, opts.Range)
+		if err == nil && opts.Dirty {
+			to, err = repo.Info(ctx, "HEAD")
+		}
+		return from, to, err
 	}
-	return strings.TrimPrefix(ref, "refs/heads/"), err
+	head, err := repo.Head(ctx)
+	if err == nil && head != "" {
+		to, err = repo.Info(ctx, head)
+	}
+	return to, to, err
+}
+
+// uncommitted counts the selected files that a review of HEAD leaves out.
+func uncommitted(ctx context.Context, repo *gitwatch.Repo, watched *selection.Selection) int {
+	paths, _ := repo.Uncommitted(ctx) // the review itself does not depend on the working tree
+	return len(slices.DeleteFunc(paths, func(path string) bool {
+		selected, _ := watched.Selects(path)
+		return !selected
+	}))
 }

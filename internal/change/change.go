@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 )
@@ -50,9 +52,20 @@ func (v *Version) Withheld() *Version { return &Version{Hash: v.Hash, Binary: tr
 // IsWithheld reports a version made by Withheld.
 func (v *Version) IsWithheld() bool { return v != nil && v.Binary && v.Size == 0 }
 
-// IsBinary reports a null byte in the first 8 KiB of data without a UTF-16 mark.
+// SniffBytes is how much of a file's start IsBinary looks at.
+const SniffBytes = 8 << 10
+
+// IsBinary reports a null byte near the start of data without a UTF-16 mark. A stray one among
+// lines of text does not count, or anyone could hide a change with it.
 func IsBinary(data []byte) bool {
-	return UTF16Order(data) == nil && bytes.IndexByte(data[:min(len(data), 8<<10)], 0) >= 0
+	start := data[:min(len(data), SniffBytes)]
+	nulls := bytes.Count(start, []byte{0})
+	if nulls == 0 || UTF16Order(data) != nil {
+		return false
+	}
+	const bytesPerStrayNull = 32 // UTF-16 without its mark has far more of them, and must not pass: no mask would match it
+	isControl := func(b byte) bool { return 0 < b && b < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1b", rune(b)) }
+	return nulls > 1+len(start)/bytesPerStrayNull || bytes.IndexByte(start, '\n') < 0 || slices.ContainsFunc(start, isControl)
 }
 
 // UTF16Order reads the byte-order mark of UTF-16. It is nil for any other data.

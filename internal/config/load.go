@@ -126,7 +126,11 @@ func readText(file string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	return decodeText(file, f)
+}
+
+func decodeText(file string, raw io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
 	if len(text) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than 1 MiB", file)
 	}

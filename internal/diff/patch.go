@@ -2,6 +2,7 @@
 package diff
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -140,6 +141,8 @@ func shown(v *change.Version) (text, note string) {
 		return "", ""
 	case change.UTF16Order(v.Text) != nil:
 		return Decode(v.Text), "UTF-16, shown as UTF-8"
+	case bytes.IndexByte(v.Text, 0) >= 0:
+		return strings.ReplaceAll(Decode(v.Text), "\x00", `\x00`), `holds null bytes, which are shown as \x00`
 	case !utf8.Valid(v.Text):
 		return Decode(v.Text), `not UTF-8, so other bytes are shown as \xNN`
 	}

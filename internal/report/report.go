@@ -7,7 +7,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
@@ -53,7 +52,7 @@ type Finding struct {
 
 // hasFix is false for a fix that would write a mask into the file, or replace lines that are gone.
 func (f Finding) hasFix() bool {
-	return f.Fix != "" && f.Line > 0 && !f.Removed && !strings.Contains(f.Fix, secret.Placeholder)
+	return f.Fix != "" && f.Line > 0 && !f.Removed && !secret.HoldsMask(f.Fix)
 }
 
 // gravestFirst is the order for readers that show only so many findings.
