@@ -23,7 +23,7 @@ type document struct {
 	masked  string
 }
 
-func (g *Guard) load(at *place) (*document, error) {
+func (g *Guard) load(at *location) (*document, error) {
 	data, err := at.read(maxFile)
 	if err != nil {
 		return nil, err

@@ -13,18 +13,18 @@ import (
 	"hypervigilant/internal/tool"
 )
 
-// walk visits what the agent may read below a place, in a fixed order.
+// walk visits what the agent may read below a location, in a fixed order.
 type walk struct {
 	ctx     context.Context
 	guard   *Guard
 	view    *view
 	rules   *selection.Checker
 	marks   map[string]selection.Marks // of the folders listed on disk so far
-	start   *place
+	start   *location
 	entries []fs.DirEntry // of start.dir, or only the file that start names
 }
 
-// walk opens the place that a listing or a search starts from. Its user closes start.dir.
+// walk opens the location that a listing or a search starts from. Its user closes start.dir.
 func (v *view) walk(ctx context.Context, given string) (*walk, error) {
 	at, err := v.locate(ctx, given)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 func (t *Turn) askToOpen(ctx context.Context, args arguments) error {
 	g, given := t.guard, cmp.Or(args.FilePath, args.Path)
 	if name, err := g.relative(given); err != nil || !g.access.Excludes(name) {
-		return nil //nolint:nilerr // the tool reports it
+		return nil
 	}
 	t.asking.Lock()
 	defer t.asking.Unlock()
@@ -26,7 +26,7 @@ func (t *Turn) askToOpen(ctx context.Context, args arguments) error {
 	// Only a tool that takes a file_path can create a file; for the others a missing path may be meant as a folder.
 	isFile := at.entry != nil || at.missing > 0 && args.FilePath != ""
 	if err != nil || !isFile || !errors.Is(t.view.check(ctx, at), errExcluded) {
-		return nil //nolint:nilerr // the tool reports it
+		return nil
 	}
 	name := g.nameToShow(at.path)
 	if g.opts.Asker == nil {

@@ -68,7 +68,7 @@ func (t *Turn) target(ctx context.Context, given string, mayCreate bool) (*targe
 }
 
 // isLocked respects a mode that a rename would get around.
-func (at *place) isLocked() bool {
+func (at *location) isLocked() bool {
 	if at.entry == nil {
 		return false
 	}

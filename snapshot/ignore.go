@@ -111,13 +111,14 @@ func (t *Tree) obey(q *inquiry, oldUntil int64) (visits []visit) {
 
 // obeys reports that the verdict calls for no change. Only a secret by encryption can stop being one.
 func (f *file) obeys(verdict selection.Reason) bool {
-	switch {
-	case f.state == secret:
+	switch f.state {
+	case secret:
 		return !f.encrypted || verdict != selection.Open && verdict != selection.RenamedSecret
-	case f.state == ignored:
+	case ignored:
 		return verdict != selection.Open && !verdict.IsSecret()
+	default:
+		return verdict == selection.Open
 	}
-	return verdict == selection.Open
 }
 
 // ignoreFolder needs mu.
