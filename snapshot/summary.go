@@ -25,7 +25,6 @@ type Summary struct {
 	Skipped []change.Skip `json:"skipped"`
 	Ignored []string      `json:"ignored"` // by git
 
-	top string // the file or folder whose files are counted
 }
 
 // Files is the number of selected files.
@@ -36,8 +35,8 @@ func (t *Tree) Summary() Summary { return t.SummaryOf(".") }
 
 // SummaryOf is Summary for the files at or below top.
 func (t *Tree) SummaryOf(top string) Summary {
-	s := Summary{top: top, New: []string{}, Changed: []string{}, Deleted: []string{}, Skipped: []change.Skip{}, Ignored: []string{}}
-	t.locked(func() { t.summarise(&s, t.root) })
+	s := Summary{New: []string{}, Changed: []string{}, Deleted: []string{}, Skipped: []change.Skip{}, Ignored: []string{}}
+	t.locked(func() { t.summarise(&s, t.root, top) })
 	for _, paths := range [][]string{s.New, s.Changed, s.Deleted, s.Ignored} {
 		slices.Sort(paths)
 	}
@@ -45,7 +44,8 @@ func (t *Tree) SummaryOf(top string) Summary {
 	return s
 }
 
-func (t *Tree) summarise(s *Summary, d *folder) {
+// summarise counts the files at or below top. It needs mu.
+func (t *Tree) summarise(s *Summary, d *folder, top string) {
 	switch {
 	case d.ignored:
 		s.Ignored = append(s.Ignored, d.prefix)
@@ -53,16 +53,17 @@ func (t *Tree) summarise(s *Summary, d *folder) {
 		s.Skipped = append(s.Skipped, change.Skip{Path: cmp.Or(d.prefix, "./"), Reason: d.fault})
 	default:
 		for _, f := range d.files {
-			if isWithin(f.path, s.top) {
+			if isWithin(f.path, top) {
 				t.summariseFile(s, f)
 			}
 		}
 		for _, sub := range d.folders {
-			t.summarise(s, sub)
+			t.summarise(s, sub, top)
 		}
 	}
 }
 
+// summariseFile needs mu.
 func (t *Tree) summariseFile(s *Summary, f *file) {
 	switch f.state {
 	case absent:
