@@ -20,6 +20,7 @@ import (
 type memory struct {
 	project, name string
 	byRoute       map[string]string
+	covered       coverage
 }
 
 // Bind does nothing: a review's agent must not displace the watcher's in the store.
@@ -73,6 +74,7 @@ func (m *memory) recall(ctx context.Context, client *letta.Client, agentID strin
 		if err != nil {
 			return newest, problem.New("Try again, or start afresh with another --conversation.", "reading the earlier review %q: %w", m.name, err)
 		}
+		m.covered.read(c.ID, c.Note())
 		if ledger.Serial >= serials[route] { // a route that was started anew has two
 			m.byRoute[route], serials[route] = c.ID, ledger.Serial
 		}

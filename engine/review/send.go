@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"hypervigilant/deliver"
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/report"
 	"hypervigilant/internal/store"
 )
 
@@ -20,24 +23,64 @@ func IsInconclusive(err error) bool {
 // fails, so that the last message always holds the newest ledger.
 func (r *Review) send(ctx context.Context) error {
 	r.FailOn = r.failOn
+	wholes, marks := r.uncovered()
+	err := r.forgetOtherMarks(ctx, marks)
 	var jobs []store.Job
-	for _, whole := range deliver.Route(r.Config, store.Job{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes}) {
-		parts, err := r.plan(whole)
-		if err != nil {
-			r.skipUnfinished(r.subject.Changes)
-			return err
-		}
-		jobs = append(jobs, parts...)
+	for _, whole := range wholes {
+		parts, planErr := r.plan(whole)
+		jobs, err = append(jobs, parts...), cmp.Or(err, planErr)
+	}
+	if err != nil {
+		r.skipUnfinished(r.subject.Changes)
+		return err
 	}
 	for i := range jobs {
-		if _, err := r.takeTurn(ctx, &jobs[i]); err != nil {
+		hasVerdict, err := r.takeTurn(ctx, &jobs[i])
+		if err != nil {
 			for _, job := range jobs[i:] {
 				r.skipUnfinished(job.Changes)
 			}
 			return err
 		}
+		route := jobs[i].Route
+		r.cover(ctx, route, finished(jobs[i:], marks[route], hasVerdict))
 	}
 	return nil
+}
+
+// uncovered is a job for each route, without what earlier runs reviewed there. The marks are those of all changes.
+func (r *Review) uncovered() (wholes []store.Job, marks map[string]map[string]string) {
+	marks, sent := map[string]map[string]string{}, map[string]bool{}
+	for _, whole := range deliver.Route(r.Config, store.Job{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes}) {
+		marks[whole.Route] = r.marks(whole)
+		whole.Changes = slices.DeleteFunc(slices.Clone(whole.Changes), func(c change.Change) bool {
+			return r.isCovered(whole.Route, marks[whole.Route][c.Path])
+		})
+		for _, c := range whole.Changes {
+			sent[c.Path] = true
+		}
+		wholes = append(wholes, whole)
+	}
+	for _, c := range r.subject.Changes {
+		if !sent[c.Path] && !sent[c.From()] {
+			r.skip(c.Path, report.ReviewedEarlier)
+		}
+	}
+	return wholes, marks
+}
+
+// finished lists the marks that the first of jobs has earned. A file that goes on in the next job
+// must wait for it, and one with any part that got no verdict loses its mark.
+func finished(jobs []store.Job, marks map[string]string, hasVerdict bool) (earned []string) {
+	for _, c := range jobs[0].Changes {
+		goesOn := len(jobs) > 1 && jobs[1].Route == jobs[0].Route && jobs[1].Changes[0].Path == c.Path
+		if !hasVerdict {
+			delete(marks, c.Path)
+		} else if mark, ok := marks[c.Path]; ok && !goesOn {
+			earned = append(earned, mark)
+		}
+	}
+	return earned
 }
 
 // takeTurn delivers one job. Its verdict may be missing, when a finding has settled the review without one.

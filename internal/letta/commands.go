@@ -35,6 +35,8 @@ type body struct {
 	Archived bool     `json:"archived,omitempty"`
 	Tags     []string `json:"tags,omitempty"`
 
+	Description string `json:"description,omitempty"`
+
 	Compaction compactionSettings `json:"compaction_settings,omitzero"`
 }
 

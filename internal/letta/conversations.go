@@ -22,6 +22,16 @@ type Conversation struct {
 	Model    string   `json:"model"` // empty when it uses the agent's
 	Archived bool     `json:"archived"`
 	Tags     []string `json:"tags"`
+
+	Description string `json:"description"` // on Letta Cloud only
+}
+
+// Note is the one that Keep stored, unless somebody has replaced it.
+func (c Conversation) Note() string {
+	if len(c.Tags) == 2 {
+		return c.Tags[1]
+	}
+	return c.Description
 }
 
 // Kind says what a Message is.
@@ -85,13 +95,20 @@ func (c *Client) Archive(ctx context.Context, id string) error {
 	return err
 }
 
-// Keep makes text the conversation's only tag, where no summary can take it. It does nothing on Letta
-// Cloud, whose conversations have no tags and list all their messages.
-func (c *Client) Keep(ctx context.Context, id, text string) error {
-	if !c.local {
+// Keep stores text and a note outside the messages, where no summary can take them. On a local agent store they
+// are the conversation's tags. Letta Cloud has no tags and lists all messages, so there only a note is
+// stored, as the description.
+func (c *Client) Keep(ctx context.Context, id, text, note string) error {
+	kept := body{Description: note}
+	switch {
+	case c.local && note == "":
+		kept = body{Tags: []string{text}}
+	case c.local:
+		kept = body{Tags: []string{text, note}}
+	case note == "":
 		return nil
 	}
-	_, err := c.call(ctx, command{Type: "conversation_update", ConversationID: id, Body: body{Tags: []string{text}}})
+	_, err := c.call(ctx, command{Type: "conversation_update", ConversationID: id, Body: kept})
 	return err
 }
 

@@ -51,7 +51,7 @@ func TestConversationsAreListedInFull(t *testing.T) {
 	for range 104 {
 		f.newConversation()
 	}
-	check(t, f.client.Keep(t.Context(), f.opts.ConversationID, "kept"))
+	check(t, f.client.Keep(t.Context(), f.opts.ConversationID, "kept", ""))
 	check(t, f.client.Archive(t.Context(), f.opts.ConversationID))
 	all, err := f.client.Conversations(t.Context(), f.opts.AgentID)
 	check(t, err)

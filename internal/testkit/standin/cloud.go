@@ -37,11 +37,12 @@ type Cloud struct {
 
 // CloudConversation is a conversation as the stand-in keeps it.
 type CloudConversation struct {
-	ID       string `json:"id"`
-	AgentID  string `json:"agent_id"`
-	Title    string `json:"summary"`
-	Model    string `json:"model,omitempty"`
-	Archived bool   `json:"archived"`
+	ID          string `json:"id"`
+	AgentID     string `json:"agent_id"`
+	Title       string `json:"summary"`
+	Model       string `json:"model,omitempty"`
+	Archived    bool   `json:"archived"`
+	Description string `json:"description,omitempty"`
 
 	history []object  // as listed, oldest first
 	context []Message // as the model sees it

@@ -1,0 +1,111 @@
+package review
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/event"
+	"hypervigilant/internal/store"
+)
+
+// This file lets a run skip what an earlier one reviewed. Each conversation has a note, outside its messages and
+// out of the model's reach, with a mark for each change that a turn with a valid verdict covered. A runner without
+// state finds it there, and it is lost together with the findings of that conversation.
+
+const (
+	coveragePrefix = "Reviewed by Hypervigilant:"
+	// maxMarks keeps a note under 12 kB. The files past it are sent in every run.
+	maxMarks = 500
+)
+
+// coverage is the marks of each conversation, by its id.
+type coverage map[string][]string
+
+func (c coverage) read(conversation, note string) {
+	if marks, ours := strings.CutPrefix(note, coveragePrefix); ours {
+		c[conversation] = strings.Fields(marks)
+	}
+}
+
+// note is "" for a conversation that never had one.
+func (c coverage) note(conversation string) string {
+	marks, ok := c[conversation]
+	if !ok {
+		return ""
+	}
+	return strings.Join(append([]string{coveragePrefix}, marks...), " ")
+}
+
+// markOf identifies a change as it was reviewed. Whoever wrote the change must not be able to make two alike.
+func markOf(terms []byte, c change.Change) string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%x %q %q\n", terms, c.From(), c.Path)
+	for _, v := range []*change.Version{c.Old, c.New} {
+		if v != nil {
+			fmt.Fprintf(h, "%o %v %d\n%s", v.Mode, v.Hash, len(v.Text), v.Text)
+		}
+		fmt.Fprintln(h)
+	}
+	return base64.RawURLEncoding.EncodeToString(h.Sum(nil)[:16])
+}
+
+// terms identifies all that the model is told about how to review.
+func (r *Review) terms() []byte {
+	h, cfg := sha256.New(), r.Config
+	fmt.Fprintf(h, "%q\n", []string{cfg.Model, cfg.Instructions, r.subject.about})
+	fmt.Fprintf(h, "%q\n", cfg.Secrets.Allow.Patterns())
+	for _, rule := range cfg.PromptRules {
+		fmt.Fprintf(h, "%q %q %q %q %q\n", rule.Name, rule.Prompt, rule.Conversation, rule.Match.Patterns(), rule.Events)
+	}
+	return h.Sum(nil)
+}
+
+// marks gives the mark of each of a job's changes, by path.
+func (r *Review) marks(job store.Job) map[string]string {
+	terms, marks := r.terms(), map[string]string{}
+	for _, c := range job.Changes {
+		marks[c.Path] = markOf(terms, c)
+	}
+	return marks
+}
+
+func (r *Review) isCovered(route, mark string) bool {
+	return slices.Contains(r.memory.covered[r.memory.byRoute[route]], mark)
+}
+
+// forgetOtherMarks drops the marks of changes that are not in this run. Its turns may resolve
+// the findings of those, so a push that brings one back must be reviewed again.
+func (r *Review) forgetOtherMarks(ctx context.Context, byRoute map[string]map[string]string) error {
+	for route, conversation := range r.memory.byRoute {
+		wanted, had := slices.Collect(maps.Values(byRoute[route])), r.memory.covered[conversation]
+		kept := slices.DeleteFunc(slices.Clone(had), func(mark string) bool { return !slices.Contains(wanted, mark) })
+		if len(kept) == len(had) {
+			continue
+		}
+		r.memory.covered[conversation] = kept
+		if err := r.keep(ctx, route); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cover records marks. A server that does not take them only makes the next run send more.
+func (r *Review) cover(ctx context.Context, route string, marks []string) {
+	if len(marks) == 0 || r.IsNameless() {
+		return
+	}
+	conversation, before := r.memory.byRoute[route], maps.Clone(r.memory.covered)
+	all := slices.Concat(before[conversation], marks)
+	r.memory.covered[conversation] = all[:min(len(all), maxMarks)]
+	if err := r.keep(ctx, route); err != nil {
+		r.memory.covered = before
+		r.Events(event.Event{Kind: event.Warning, Text: "the next run will send these files again: " + r.Secrets.Mask("", err.Error())})
+	}
+}
