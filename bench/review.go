@@ -43,8 +43,10 @@ func fillHistory(p *project) {
 	defer func() { check(st.Close()) }()
 	findings := func(state store.FindingState, n int) (list []store.Finding) {
 		for range n {
-			list = append(list, store.Finding{State: state, Route: "project", Issue: event.Issue{ID: fmt.Sprintf("%08x", p.prose.Uint32()),
-				Path: notePath(p.prose.IntN(10_000)), Line: 1, Severity: "warning", Message: string(p.prose.sentence())}})
+			path := notePath(p.prose.IntN(10_000))
+			list = append(list, store.Finding{State: state, Route: "project", Watched: n < store.MaxOpenFindings, Branches: []string{""},
+				Places: []store.Place{{Path: path, Line: 1, Lines: 1}},
+				Issue:  event.Issue{ID: fmt.Sprintf("%08x", p.prose.Uint32()), Path: path, Line: 1, Severity: "warning", Message: string(p.prose.sentence())}})
 		}
 		return list
 	}
@@ -56,8 +58,8 @@ func fillHistory(p *project) {
 			check(tx.FinishTurn(turn))
 		}
 		for _, state := range []store.FindingState{store.FindingOpen, store.FindingResolved, store.FindingDismissed} {
-			check(tx.PutFindings("", findings(state, store.MaxClosedFindings)...))
+			check(tx.PutFindings(findings(state, store.MaxClosedFindings)...))
 		}
-		return tx.PutFindings("main", findings(store.FindingOpen, store.MaxReviewFindings)...)
+		return tx.PutFindings(findings(store.FindingOpen, store.MaxOpenFindings)...)
 	}))
 }

@@ -21,7 +21,7 @@ const (
 	exitInterrupted = 130
 )
 
-// errFindings ends a review that has printed findings at or above --fail-on.
+// errFindings ends a command that has printed findings at or above --fail-on.
 var errFindings = errors.New("the review has findings")
 
 // finish prints what went wrong, with its cure, and picks the exit code.

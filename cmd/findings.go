@@ -2,82 +2,144 @@ package cmd
 
 import (
 	"errors"
-	"strings"
+	"maps"
+	"slices"
+	"time"
 
+	"hypervigilant/engine"
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/finding"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 )
 
 type findingsCmd struct {
-	JSON bool `help:"Print the findings as a JSON list."`
+	JSON bool `help:"Print the findings as JSON."`
 
 	List    findingsListCmd    `cmd:"" default:"withargs" help:"List the open findings."`
-	Dismiss findingsDismissCmd `cmd:"" help:"Close a finding, and tell the agent not to raise it again."`
+	Show    findingsShowCmd    `cmd:"" help:"Show a finding with its lines, its fix and its thread."`
+	Dismiss findingsDismissCmd `cmd:"" help:"Close findings, and tell the agent not to raise them again."`
+	Reopen  findingsReopenCmd  `cmd:"" help:"Open findings again that were dismissed or resolved."`
 }
 
 func (findingsCmd) Help() string {
-	return examples("findings", "findings --json", `findings dismiss 3fa9c1 --why "Intended."`)
+	return examples("findings", "findings --wait --fail-on error", "findings show 3fa9c1", `findings dismiss 3fa9c1 --why "Intended."`)
 }
 
 // listedFinding is a finding in --json output.
 type listedFinding struct {
 	event.Issue
-	Conversation string `json:"conversation,omitempty"` // the review that it belongs to
+	State        store.FindingState `json:"state"`
+	Hidden       bool               `json:"hidden,omitempty"`
+	Changed      bool               `json:"lines_changed,omitempty"`
+	Unmerged     bool               `json:"fixed_in_worktree,omitempty"`
+	Time         time.Time          `json:"time,omitzero"`
+	Commit       string             `json:"commit,omitempty"`
+	Branch       string             `json:"branch,omitempty"`
+	Conversation string             `json:"conversation,omitempty"` // a review that it belongs to
+	Why          string             `json:"why,omitempty"`
+	Thread       []store.Reply      `json:"thread,omitempty"`
 }
 
-type findingsListCmd struct{ projectArg }
+func listed(l finding.Located) listedFinding {
+	f := listedFinding{Issue: l.Issue, State: l.State, Hidden: l.Hidden, Changed: l.Changed, Unmerged: l.IsOpen() && l.Unmerged != nil,
+		Time: l.Time, Commit: l.Commit, Branch: l.Branch, Why: l.Why, Thread: l.Thread}
+	if len(l.Reviews) > 0 {
+		f.Conversation = slices.Sorted(maps.Keys(l.Reviews))[0]
+	}
+	return f
+}
 
-func (findingsListCmd) Help() string { return examples("findings", "findings ~/notes --json") }
+func printFindingsJSON(app *App, findings []finding.Located) error {
+	all := make([]listedFinding, len(findings))
+	for i, l := range findings {
+		all[i] = listed(l)
+	}
+	return app.Term.JSON(all)
+}
+
+type findingsListCmd struct {
+	projectArg
+	All      bool   `help:"Also list closed findings, and those of other branches."`
+	File     string `placeholder:"PATH" predictor:"file" help:"Only findings in this file or folder."`
+	Severity string `enum:"error,warning,note" default:"note" help:"Only findings at least this severe: error, warning or note."`
+	Wait     bool   `help:"First wait for the changes that are under review."`
+	FailOn   string `enum:"error,warning,note,never" default:"never" help:"Exit 3 if a listed open finding is at least this severe: error, warning, note or never."`
+}
+
+func (findingsListCmd) Help() string {
+	return examples("findings", "findings ~/notes --json", "findings --all --file docs", "findings --wait --fail-on warning")
+}
 
 func (c *findingsListCmd) Run(app *App, parent *findingsCmd) error {
 	e, err := app.engine(c)
 	if err != nil {
 		return err
 	}
-	open, err := e.Findings(app.Ctx)
+	// This comes first, so that a turn which ends in between is not missed by both.
+	var pending engine.Pending
+	if c.Wait {
+		err = e.AwaitReviews(app.Ctx)
+	} else {
+		pending, err = e.Pending(app.Ctx)
+	}
+	if err != nil {
+		return err
+	}
+	found, err := e.Findings(app.Ctx, engine.FindingFilter{All: c.All, File: c.File, Severity: c.Severity})
 	if err != nil {
 		return err
 	}
 	if parent.JSON {
-		return printFindingsJSON(app, open)
+		err = printFindingsJSON(app, found)
+	} else {
+		c.print(app.Term, found)
 	}
-	scope := ""
-	for _, f := range open {
-		if f.Scope != scope {
-			scope = f.Scope
-			app.Term.Printf("%s\n", ui.Bold("In the review of "+scope+":"))
+	notePending(app.Term, pending)
+	bar := finding.Rank(c.FailOn)
+	if err == nil && bar > 0 && slices.ContainsFunc(found, func(l finding.Located) bool { return l.IsOpen() && finding.Rank(l.Severity) >= bar }) {
+		return errFindings
+	}
+	return err
+}
+
+func (c *findingsListCmd) print(term *ui.Terminal, found []finding.Located) {
+	for _, l := range found {
+		report.PrintFinding(term, l.Issue)
+		if standing := describeStanding(l); standing != string(store.FindingOpen) {
+			term.Printf("  %s\n", ui.Dim("("+standing+")"))
 		}
-		report.PrintFinding(app.Term, f.Issue)
 	}
-	if len(open) == 0 {
-		app.Term.Printf("No open findings.\n")
+	switch {
+	case len(found) > 0:
+	case c.All:
+		term.Printf("No findings.\n")
+	default:
+		term.Printf("No open findings.\n")
 	}
-	return nil
 }
 
-func printFindingsJSON(app *App, findings []store.Finding) error {
-	listed := make([]listedFinding, len(findings))
-	for i, f := range findings {
-		listed[i] = listedFinding{f.Issue, f.Scope}
+func notePending(term *ui.Terminal, pending engine.Pending) {
+	switch {
+	case !pending.Changes:
+	case pending.Reason != "":
+		term.Notef("Some changes have not been reviewed yet: %s", pending.Reason)
+	case pending.Served:
+		term.Notef("Some changes are still under review; `--wait` waits for them.")
+	default:
+		term.Notef("Some changes have not been reviewed yet; `hypervigilant watch --once` sends them.")
 	}
-	return app.Term.JSON(listed)
 }
 
-type findingsDismissCmd struct {
-	ID           string  `arg:"" help:"The id that the finding is listed with."`
-	Why          string  `placeholder:"TEXT" help:"The reason, which the agent is told."`
-	Conversation *string `placeholder:"NAME" help:"The review that holds the finding; needed unless it ran in this folder."`
+// decisionArgs is what dismiss and reopen share.
+type decisionArgs struct {
+	IDs          []string `arg:"" name:"id" help:"The ids that the findings are listed with."`
+	Conversation *string  `placeholder:"NAME" help:"The review that holds the findings; needed unless it ran in this folder."`
 	projectFlag
 }
 
-func (findingsDismissCmd) Help() string {
-	return examples(`findings dismiss 3fa9c1 --why "Intended."`, "findings dismiss 3fa9c1 --conversation pr-17")
-}
-
-func (c *findingsDismissCmd) Run(app *App, parent *findingsCmd) error {
-	c.ID = strings.ToLower(strings.Trim(c.ID, "[] "))
+func (c decisionArgs) run(app *App, parent *findingsCmd, done string, decide func(e *engine.Engine, review string) ([]finding.Located, error)) error {
 	name, err := unlessBlank("--conversation", c.Conversation)
 	if err != nil {
 		return err
@@ -86,13 +148,41 @@ func (c *findingsDismissCmd) Run(app *App, parent *findingsCmd) error {
 	if err != nil {
 		return err
 	}
-	dismissed, err := e.Dismiss(app.Ctx, c.ID, c.Why, name)
+	decided, err := decide(e, name)
 	if parent.JSON {
-		return errors.Join(err, printFindingsJSON(app, dismissed))
+		return errors.Join(err, printFindingsJSON(app, decided))
 	}
-	for _, f := range dismissed {
-		app.Term.Printf("Dismissed ")
-		report.PrintFinding(app.Term, f.Issue)
+	for _, l := range decided {
+		app.Term.Printf("%s ", done)
+		report.PrintFinding(app.Term, l.Issue)
+		if l.Hidden && l.State == store.FindingOpen {
+			app.Term.Printf("  %s\n", ui.Dim("("+describeStanding(l)+")"))
+		}
 	}
 	return err
+}
+
+type findingsDismissCmd struct {
+	decisionArgs
+	Why string `placeholder:"TEXT" help:"The reason, which the agent is told."`
+}
+
+func (findingsDismissCmd) Help() string {
+	return examples(`findings dismiss 3fa9c1 --why "Intended."`, "findings dismiss 3fa9c1 b07e52 --conversation pr-17")
+}
+
+func (c *findingsDismissCmd) Run(app *App, parent *findingsCmd) error {
+	return c.run(app, parent, "Dismissed", func(e *engine.Engine, review string) ([]finding.Located, error) {
+		return e.Dismiss(app.Ctx, c.IDs, c.Why, review)
+	})
+}
+
+type findingsReopenCmd struct{ decisionArgs }
+
+func (findingsReopenCmd) Help() string { return examples("findings reopen 3fa9c1") }
+
+func (c *findingsReopenCmd) Run(app *App, parent *findingsCmd) error {
+	return c.run(app, parent, "Reopened", func(e *engine.Engine, review string) ([]finding.Located, error) {
+		return e.Reopen(app.Ctx, c.IDs, review)
+	})
 }

@@ -31,7 +31,7 @@ type grammar struct {
 	Trust         trustCmd         `cmd:"" help:"Show and accept a change to the configuration that delivery waits for."`
 	Undo          undoCmd          `cmd:"" help:"Revert what the agent wrote in a turn."`
 	Review        reviewCmd        `cmd:"" help:"Review a commit, a range or the index, with an exit code for scripts."`
-	Findings      findingsCmd      `cmd:"" help:"List open findings, or dismiss one."`
+	Findings      findingsCmd      `cmd:"" help:"List, show, dismiss or reopen findings."`
 	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
 	Hooks         hooksCmd         `cmd:"" help:"Have each git commit reviewed."`
 	Worktree      worktreeCmd      `cmd:"" help:"Look at, merge or remove the agent's branch."`

@@ -3,6 +3,7 @@ package cmd
 import (
 	"hypervigilant/engine"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/report"
 	"hypervigilant/internal/ui"
 )
 
@@ -51,6 +52,10 @@ func printUndone(term *ui.Terminal, undone *engine.Undone, root string) {
 		default:
 			term.Printf("  restored %s\n", file.Path)
 		}
+	}
+	for _, f := range undone.Reopened {
+		term.Printf("Reopened ")
+		report.PrintFinding(term, f.Issue)
 	}
 	if undone.CommittedOn != "" {
 		term.Printf("Committed on %s.\n", undone.CommittedOn)

@@ -12,7 +12,6 @@ import (
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/tool"
 )
 
 // maxRefusals is when a conversation that refuses even a listing is given up.
@@ -29,7 +28,7 @@ type attempt struct {
 	stop         func() // aborts the turn, which then counts as interrupted
 
 	files    *guard.Turn
-	findings tool.Box
+	findings *finding.Tools
 	session  Session
 
 	context store.Context // what the conversation holds
@@ -83,7 +82,7 @@ func (a *attempt) begin() (err error) {
 }
 
 func (a *attempt) compose() error {
-	findings, toldFindings, err := a.Findings.Brief(a.job.Route, a.job.Changes)
+	findings, toldFindings, err := a.Findings.Brief(a.job.Route, a.workspace.Branch, a.job.Changes)
 	if err != nil {
 		return err
 	}
@@ -101,8 +100,8 @@ func (a *attempt) compose() error {
 }
 
 func (a *attempt) openSession(ctx context.Context) (err error) {
-	a.findings = a.Findings.Tools(finding.Turn{Route: a.job.Route, Root: a.workspace.Guard.Root(), Files: a.files.Files(),
-		Changes: a.job.Changes, OnReport: a.narrator.found})
+	a.findings = a.Findings.Tools(finding.ToolOptions{Turn: a.turn.ID, Route: a.job.Route, Commit: a.job.Commit, Branch: a.workspace.Branch,
+		Root: a.workspace.Guard.Root(), Files: a.files.Files(), Changes: a.job.Changes, Written: a.files.Written, OnReport: a.narrator.found})
 	a.session, err = a.Agent.Open(ctx, a.job, letta.SessionOptions{
 		ConversationID: a.conversation, Builtins: a.files.Builtins(), OnReply: a.narrator.reply, Tools: a.toolbox(),
 		MaxSteps: a.Limits.StepsPerTurn, Timeout: a.Limits.TurnTimeout.Duration(),

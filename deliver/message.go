@@ -50,7 +50,7 @@ type message struct {
 // that no line of theirs can pass for one of ours.
 func (m message) String() string {
 	if m.job.Trigger == store.Dismissal {
-		request := fmt.Sprintf("Project %q: a person dismissed finding %s. Nothing has changed, so call no tool and reply in a word.", m.cfg.Project, m.job.Note)
+		request := fmt.Sprintf("Project %q: a person has dismissed or reopened %s, as the list below shows. Nothing has changed, so call no tool and reply in a word.", m.cfg.Project, m.job.Note)
 		return m.paragraphs(append([]string{request}, m.news...))
 	}
 	parts := []string{

@@ -72,13 +72,15 @@ func (a *attempt) fault() (*fault, error) {
 	switch {
 	case holdsCall(a.answer, a.toolbox().Specs()):
 		return callAsText, nil
+	case len(a.findings.Refused()) > 0:
+		return findingRefused, nil
 	case a.job.Trigger != store.Review:
 		return nil, nil
 	case verdict == "":
 		return noVerdict, nil
-	case verdict == Problems && len(a.narrator.findings()) == 0:
-		open, err := a.Findings.Open()
-		if err != nil || !slices.ContainsFunc(open, func(f event.Issue) bool { return strings.Contains(a.turn.Reply, f.ID) }) {
+	case verdict == Problems && len(a.findings.Reported()) == 0:
+		open, err := a.findings.Open()
+		if err != nil || !slices.ContainsFunc(open, func(f finding.Located) bool { return strings.Contains(a.turn.Reply, f.ID) }) {
 			return noFinding, err
 		}
 	}

@@ -22,8 +22,10 @@ type Workspaces interface {
 // Workspace is where the agent works during one attempt.
 type Workspace struct {
 	Guard *guard.Guard
-	Files fs.FS         // a commit's tree, which cannot be written; nil for the guard's folder
-	Hold  func() string // why writes must wait, or ""; may be nil
+	Files fs.FS // a commit's tree, which cannot be written; nil for the guard's folder
+	// Branch is the one whose files these are, as findings know it; "" outside git.
+	Branch string
+	Hold   func() string // why writes must wait, or ""; may be nil
 	// Close, unless nil, is called when the turn has ended and before the job is acknowledged.
 	// What it returns is told after the turn's own output.
 	Close func(*store.Turn) []event.Event

@@ -1,45 +1,49 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"hypervigilant/hooks"
-	"hypervigilant/internal/project"
+	"hypervigilant/internal/git"
 	"hypervigilant/internal/store"
 )
 
 // refreshHookLine brings the line that the hook prints up to date, after a change made outside a run.
-func (e *Engine) refreshHookLine(st *store.Store) {
+func (e *Engine) refreshHookLine(ctx context.Context, st *store.Store) {
 	p := e.Project()
-	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil {
-		setHookLine(queue, st, p, p.CheckTrust())
+	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil && queue.Installed() {
+		if repo, err := e.repository(); err == nil {
+			e.setHookLine(ctx, queue, st, repo, p.CheckTrust())
+		}
 	}
 }
 
 // updateHookLine takes what keeps the queue from being read, if anything does.
-func (r *run) updateHookLine(obstacle error) {
+func (r *run) updateHookLine(ctx context.Context, obstacle error) {
 	if r.queue == nil {
 		return
 	}
 	if entries, _ := r.queue.Pending(); len(entries) == 0 || isFatal(obstacle) || errors.Is(obstacle, errStartOver) {
 		obstacle = nil
 	}
-	setHookLine(r.queue, r.store, r.project, obstacle)
+	r.setHookLine(ctx, r.queue, r.store, r.checkout.Git(), obstacle)
 }
 
 // setHookLine gives up quietly: the line is a courtesy, and `status` has the same facts.
-func setHookLine(queue *hooks.Project, st *store.Store, p *project.Project, obstacle error) {
+func (e *Engine) setHookLine(ctx context.Context, queue *hooks.Project, st *store.Store, repo *git.Repo, obstacle error) {
 	if !queue.Installed() {
 		return
 	}
 	jobs, jobsErr := st.Jobs()
-	open, openErr := st.CountOpenFindings()
+	findings, openErr := e.listFindings(context.WithoutCancel(ctx), st, repo, false)
 	readOnly, readOnlyErr := st.Setting(readOnlyKey)
 	if errors.Join(jobsErr, openErr, readOnlyErr) != nil {
 		return
 	}
+	p, open := e.Project(), len(findings)
 	var parts []string
 	if obstacle != nil {
 		parts = append(parts, hooks.Waiting(hooks.Reason(obstacle)))

@@ -103,7 +103,7 @@ func (r *run) wake() {
 func (r *run) loop(ctx context.Context) error {
 	for lastGood := time.Now(); ; {
 		again, err := r.step(ctx)
-		r.updateHookLine(err)
+		r.updateHookLine(ctx, err)
 		wake := r.woken
 		switch {
 		case ctx.Err() != nil || isFatal(err):

@@ -105,7 +105,9 @@ func (p *parts) inspect(ctx context.Context, s *Status) error {
 		return err
 	}
 	s.Hold = watched.Hold()
-	return errors.Join(p.inspectOutbox(s), p.inspectState(s), p.inspectQueue(s, checkout))
+	open, err := p.listFindings(ctx, p.store, checkout.Git(), false)
+	s.OpenFindings = len(open)
+	return errors.Join(err, p.inspectOutbox(s), p.inspectState(s), p.inspectQueue(s, checkout))
 }
 
 func (p *parts) inspectFiles(ctx context.Context, s *Status, watched *intake.Folder) error {
@@ -121,14 +123,13 @@ func (p *parts) inspectFiles(ctx context.Context, s *Status, watched *intake.Fol
 }
 
 func (p *parts) inspectState(s *Status) error {
-	var errPolicy, errTokens, errLast, errFindings error
+	var errPolicy, errTokens, errLast error
 	s.Policy, s.Overridden, errPolicy = guard.CurrentPolicy(p.store, p.project.Config)
 	s.TokensToday, s.TokensTotal, errTokens = p.store.Tokens()
 	s.LastError, errLast = p.store.LastError()
-	s.OpenFindings, errFindings = p.store.CountOpenFindings()
 	routes, errRoutes := p.project.Conversations(p.store)
 	s.Routes = append(s.Routes, routes...)
-	return errors.Join(errPolicy, errTokens, errLast, errFindings, errRoutes)
+	return errors.Join(errPolicy, errTokens, errLast, errRoutes)
 }
 
 func (p *parts) inspectQueue(s *Status, checkout *intake.Folder) error {

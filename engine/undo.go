@@ -13,7 +13,8 @@ import (
 // Undone is what Undo did.
 type Undone struct {
 	*guard.Undone
-	CommittedOn string // the worktree's branch, if the reversal was committed there
+	Reopened    []store.Finding // that the turn had resolved
+	CommittedOn string          // the worktree's branch, if the reversal was committed there
 }
 
 // Undo reverts what the agent wrote in a turn, or for 0 in the last one whose writes still stand.
@@ -28,7 +29,12 @@ func (e *Engine) Undo(ctx context.Context, turn int64) (undone *Undone, err erro
 		if err != nil {
 			return err
 		}
-		if undone = (&Undone{Undone: reverted}); reverted.Root == p.Root || !p.Config.Worktree.AutoCommit {
+		undone = &Undone{Undone: reverted}
+		if undone.Reopened, err = e.tracker(st).ReopenResolvedBy(reverted.Turn); err != nil {
+			return err
+		}
+		e.refreshHookLine(ctx, st)
+		if reverted.Root == p.Root || !p.Config.Worktree.AutoCommit {
 			return nil
 		}
 		defer e.progress("Waiting for the running turn to end")()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"hypervigilant/deliver"
 	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
+	"hypervigilant/internal/finding"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
 )
@@ -64,10 +66,11 @@ func (s *inPlace) Screen(ctx context.Context, job *store.Job) error {
 
 func (s *inPlace) Open(ctx context.Context, job *store.Job) (w deliver.Workspace, err error) {
 	if job.Trigger != store.Commit {
-		return deliver.Workspace{Guard: s.folder.Guard, Hold: s.folder.Hold}, nil
+		tree, err := s.folder.Tree(ctx)
+		return deliver.Workspace{Guard: s.folder.Guard, Hold: s.folder.Hold, Branch: tree.Branch}, err
 	}
 	// Only the patch is left of a commit that git has pruned while it waited, or whose repository is gone.
-	w = deliver.Workspace{Guard: s.checkout.Guard, Files: embed.FS{}}
+	w = deliver.Workspace{Guard: s.checkout.Guard, Files: embed.FS{}, Branch: branchOf(job)}
 	if s.checkout.Repo == nil {
 		return w, nil
 	}
@@ -78,3 +81,6 @@ func (s *inPlace) Open(ctx context.Context, job *store.Job) (w deliver.Workspace
 	w.Files = tree
 	return w, err
 }
+
+// branchOf is a commit's branch, as findings know it.
+func branchOf(job *store.Job) string { return cmp.Or(job.Branch, finding.Detached) }

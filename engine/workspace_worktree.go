@@ -119,7 +119,10 @@ func (s *inWorktree) enter(ctx context.Context, job *store.Job) (w deliver.Works
 		}
 	}
 	s.users++
-	w = deliver.Workspace{Guard: s.files.Guard, Hold: s.files.Hold}
+	w = deliver.Workspace{Guard: s.files.Guard, Hold: s.files.Hold, Branch: s.files.Branch}
+	if job.Trigger == store.Commit {
+		w.Branch = branchOf(job)
+	}
 	w.Close = func(turn *store.Turn) []event.Event { return s.leave(context.WithoutCancel(ctx), turn, job) }
 	return w, nil
 }
@@ -150,6 +153,9 @@ func (s *inWorktree) leave(ctx context.Context, turn *store.Turn, job *store.Job
 	defer s.mu.Unlock()
 	if s.project.Config.Worktree.AutoCommit {
 		remarks = s.commitTurn(ctx, turn, job)
+	}
+	if err := s.awaitMerge(ctx, turn, job); err != nil {
+		remarks = append(remarks, event.Event{Kind: event.Warning, Text: "findings were closed before their fix is merged: " + err.Error()})
 	}
 	if s.users--; s.users == 0 {
 		// Going through the journal now keeps that off the next save's path. The next turn reports a failure.

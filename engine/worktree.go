@@ -58,8 +58,10 @@ func (e *Engine) MergeWorktree(ctx context.Context, squash bool) (*WorktreeResul
 			if err := e.commitLeftovers(ctx, c.store, c.source); err != nil {
 				e.emit(notCommitted(err)) // Merge fails too, if it concerns this worktree
 			}
-			c.result.Merged, err = c.Merge(ctx, squash)
-			return err
+			if c.result.Merged, err = c.Merge(ctx, squash); err != nil {
+				return err
+			}
+			return e.closeMerged(ctx, c.store, c.source)
 		})
 	})
 }

@@ -98,7 +98,7 @@ func (c *Commits) resolve(ctx context.Context, entry hooks.Entry, seen gitwatch.
 	case d.Header == "" && len(d.Skipped) > 0:
 		c.Events(event.Event{Kind: event.Info, Text: fmt.Sprintf("Nothing to review in %s. %s", gitwatch.Short(d.Commit), deliver.DescribeSkipped(d.Skipped))})
 	}
-	return d, c.Findings.Follow(d.Changes)
+	return d, c.follow(ctx, entry.Queued, d.Changes)
 }
 
 func (c *Commits) enqueue(tx *store.Tx, deliveries []gitwatch.Delivery) error {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"hypervigilant/deliver"
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 	"hypervigilant/snapshot"
@@ -149,7 +148,7 @@ func (s *Saves) takeBatch(ctx context.Context, ready func(path string) bool) (si
 	if err != nil || len(b.all) == 0 && b.Cursor == cursor {
 		return 0, err
 	}
-	return textSize(b.all), s.advance(b.all, func(tx *store.Tx) error {
+	return textSize(b.all), s.advance(ctx, b, func(tx *store.Tx) error {
 		for _, job := range b.jobs() {
 			if err := deliver.Enqueue(tx, s.Config, job); err != nil {
 				return err
@@ -159,12 +158,12 @@ func (s *Saves) takeBatch(ctx context.Context, ready func(path string) bool) (si
 	})
 }
 
-// advance moves the findings and the snapshot past changes. The snapshot moves in one transaction with also.
-func (s *Saves) advance(changes []change.Change, also func(*store.Tx) error) error {
-	if err := s.Findings.Follow(changes); err != nil {
+// advance moves the findings and the snapshot past a batch. The snapshot moves in one transaction with also.
+func (s *Saves) advance(ctx context.Context, b batch, also func(*store.Tx) error) error {
+	if err := s.follow(ctx, b); err != nil {
 		return err
 	}
-	return s.tree.Advance(changes, also)
+	return s.tree.Advance(b.all, also)
 }
 
 // SummaryOf is Summary for one file or folder.
@@ -185,7 +184,7 @@ func (s *Saves) TakeEverything(ctx context.Context, top string) error {
 			return err
 		}
 		s.behind = false
-		return s.advance(slices.Concat(adds, stale), func(tx *store.Tx) error {
+		return s.advance(ctx, ownBatch(slices.Concat(adds, stale)), func(tx *store.Tx) error {
 			if top == "." {
 				err = tx.DropJobs(store.Scan)
 			}

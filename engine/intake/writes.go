@@ -50,7 +50,7 @@ func (s *Saves) adopt(ctx context.Context, w store.Write) error {
 		return err
 	}
 	s.batcher.NotTyped(w.Path)
-	return s.advance([]change.Change{{Path: w.Path, Old: recorded, New: w.After}}, func(tx *store.Tx) error {
+	return s.advance(ctx, ownBatch([]change.Change{{Path: w.Path, Old: recorded, New: w.After}}), func(tx *store.Tx) error {
 		return errors.Join(seen(tx), deliver.Enqueue(tx, s.Config, store.Job{Trigger: store.Save, Changes: saved}))
 	})
 }

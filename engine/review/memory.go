@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -71,7 +72,9 @@ func (m *memory) recall(ctx context.Context, client *letta.Client, agentID strin
 			continue
 		}
 		ledger, err := readLedger(strings.Join(c.Tags, "\n"), client.Messages(ctx, c.ID))
-		if err != nil {
+		if errors.Is(err, finding.ErrNewerLedger) {
+			return newest, problem.New("Upgrade hypervigilant, or start afresh with another --conversation.", "the review %q cannot go on: %w", m.name, err)
+		} else if err != nil {
 			return newest, problem.New("Try again, or start afresh with another --conversation.", "reading the earlier review %q: %w", m.name, err)
 		}
 		m.covered.read(c.ID, c.Note())

@@ -2,15 +2,16 @@ package review
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"hypervigilant/engine/intake"
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
+	"hypervigilant/internal/finding"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/selection"
 )
@@ -27,39 +28,49 @@ func (r *Review) fromTop(name string) string {
 	return path.Join(r.prefix, name)
 }
 
-// describeFindings passes over those whose file is not in this tree. They are closed on this
-// machine only: the conversation keeps them, in case the file comes back.
-func (r *Review) describeFindings(ctx context.Context) error {
-	open, err := r.Findings.Open()
-	if err != nil {
-		return err
+// tree is what is under review, as findings are looked for in it. It is the checkout's branch only if it ends at HEAD.
+func (r *Review) tree(ctx context.Context, checkout *intake.Folder) (finding.Tree, error) {
+	tree, err := checkout.Tree(ctx)
+	tree.Files, tree.Changes, tree.Commit = r.subject.files, r.subject.Changes, r.subject.Hash
+	if err != nil || tree.Commit == "" {
+		return tree, err
 	}
-	var file string
-	var lines []string
-	var absent []change.Change
-	for _, issue := range open {
-		if issue.Path != file {
-			if lines, err = r.readLines(ctx, issue.Path); errors.Is(err, fs.ErrNotExist) {
-				file, absent = "", append(absent, change.Change{Path: issue.Path})
-				continue
-			}
-			file = issue.Path // one that cannot be read has no excerpt, and still counts
-		}
-		issue.Path = r.fromTop(issue.Path)
-		r.report.Findings = append(r.report.Findings, report.Finding{Issue: issue, Excerpt: excerpt(lines, issue.Line)})
+	head, err := checkout.Repo.Head(ctx)
+	if head != tree.Commit {
+		tree.Branch = finding.Detached
 	}
-	return r.Findings.Follow(absent)
+	return tree, err
 }
 
-func (r *Review) readLines(ctx context.Context, name string) ([]string, error) {
+// describeFindings adds what is open in the tree to the report. The conversation also keeps
+// those whose file is gone, in case it comes back.
+func (r *Review) describeFindings(ctx context.Context, tree finding.Tree) error {
+	open, err := r.Findings.Open(tree)
+	var file string
+	var lines []string
+	for _, f := range open {
+		if f.Path != file {
+			file, lines = f.Path, r.readLines(ctx, f.Path)
+		}
+		described := report.Finding{Issue: f.Issue}
+		if described.Path = r.fromTop(f.Path); f.Line > 0 && !f.Removed {
+			described.Excerpt = excerpt(lines, f.Line)
+		}
+		r.report.Findings = append(r.report.Findings, described)
+	}
+	return err
+}
+
+// readLines gives none of a file that is closed or cannot be read. Its findings still count.
+func (r *Review) readLines(ctx context.Context, name string) []string {
 	raw, err := fs.ReadFile(r.subject.files, name)
 	if err != nil || change.IsBinary(raw) {
-		return nil, err
+		return nil
 	}
-	if reasons, err := r.access.CheckCommitted(ctx, []string{name}); reasons[0] != selection.Open {
-		return nil, err
+	if reasons, _ := r.access.CheckCommitted(ctx, []string{name}); reasons[0] != selection.Open {
+		return nil
 	}
-	return slices.Collect(strings.Lines(r.Secrets.Mask(name, diff.Decode(raw)))), nil
+	return slices.Collect(strings.Lines(r.Secrets.Mask(name, diff.Decode(raw))))
 }
 
 func excerpt(lines []string, line int) (shown []report.Line) {

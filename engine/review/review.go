@@ -17,7 +17,6 @@ import (
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/selection"
-	"hypervigilant/internal/store"
 )
 
 // Options says what to review.
@@ -72,7 +71,11 @@ func (r *Review) IsNameless() bool { return r.report.Conversation == "" }
 // Run sends the changes, and adds what is open afterwards to the result.
 func (r *Review) Run(ctx context.Context, runner *deliver.Runner, checkout *intake.Folder) (err error) {
 	r.access = checkout.Guard.Access()
-	space := deliver.Workspace{Guard: checkout.Guard, Files: r.subject.files}
+	tree, err := r.tree(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	space := deliver.Workspace{Guard: checkout.Guard, Files: r.subject.files, Branch: tree.Branch}
 	if r.session, err = open(ctx, runner, cmp.Or(r.report.Conversation, "detached "+rand.Text()[:8]), space); err != nil {
 		return err
 	}
@@ -80,12 +83,15 @@ func (r *Review) Run(ctx context.Context, runner *deliver.Runner, checkout *inta
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if err := r.Findings.Relocate(r.subject.files, r.subject.Changes); err != nil {
+	if r.subject.staged {
+		r.Findings.JudgeStaged(r.subject.Base)
+	}
+	if err := r.Findings.Follow(tree); err != nil {
 		return err
 	}
-	err = errors.Join(r.send(ctx), r.describeFindings(ctx))
+	err = errors.Join(r.send(ctx), r.describeFindings(ctx, tree))
 	if r.IsNameless() {
-		err = errors.Join(err, r.Store.Update(func(tx *store.Tx) error { return tx.DropFindings(r.memory.name) }))
+		err = errors.Join(err, r.Findings.Forget())
 	}
 	return err
 }
@@ -95,6 +101,5 @@ func (r *Review) prepare(ctx context.Context) error {
 	if r.IsNameless() {
 		return deliver.Patiently(ctx, func() error { return r.Connect(ctx) })
 	}
-	_, err := r.recall(ctx)
-	return err
+	return r.recall(ctx)
 }

@@ -46,7 +46,19 @@ func (w oneWorkspace) Open(context.Context, *store.Job) (deliver.Workspace, erro
 }
 
 // recall rebuilds the findings from the server, whatever this machine remembers.
-func (s *session) recall(ctx context.Context) (ledger finding.Ledger, err error) {
+func (s *session) recall(ctx context.Context) error {
+	if _, ok := s.Agent.(server); !ok {
+		return nil
+	}
+	ledger, err := s.readServer(ctx)
+	if err != nil {
+		return err
+	}
+	return s.restore(ctx, ledger)
+}
+
+// readServer finds the review's conversations, and the newest ledger in them.
+func (s *session) readServer(ctx context.Context) (ledger finding.Ledger, err error) {
 	server, ok := s.Agent.(server)
 	if !ok {
 		return ledger, nil
@@ -61,13 +73,14 @@ func (s *session) recall(ctx context.Context) (ledger finding.Ledger, err error)
 		}
 		return err
 	})
-	if err != nil {
-		return ledger, err
-	}
+	return ledger, err
+}
+
+func (s *session) restore(ctx context.Context, ledger finding.Ledger) error {
 	if err := s.Findings.Restore(ledger); err != nil {
-		return ledger, err
+		return err
 	}
-	return ledger, s.keep(ctx, "")
+	return s.keep(ctx, "")
 }
 
 // keep copies the findings to the server outside any message. It comes before and after each turn, in
@@ -78,7 +91,7 @@ func (s *session) keep(ctx context.Context, route string) error {
 	if conversation == "" || !ok {
 		return nil
 	}
-	ledger, _, err := s.Findings.Brief(route, nil)
+	ledger, _, err := s.Findings.Brief(route, "", nil)
 	if err != nil {
 		return err
 	}

@@ -1,140 +1,195 @@
 package finding
 
 import (
-	"encoding/binary"
-	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/zeebo/xxh3"
+	"golang.org/x/text/unicode/norm"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/store"
 )
 
-// A page is one version of a file, as the agent sees it. A binary or empty file has one blank line.
-type page struct {
+const maxQuoteBytes = 200
+
+// A target is the file that a report names, in the versions that the model may mean.
+type target struct {
+	view    *view
 	path    string
-	text    string
-	version string
-	anchors []string // a hash of each line
+	current *fileText // nil for a deleted file
+	shown   *fileText // in the turn's message, which the person may have saved over since
+	old     *fileText // before the change; nil without one
 }
 
-func (tr *Tracker) page(path string, raw []byte) *page {
-	if change.IsBinary(raw) {
-		raw = nil
+// place puts a finding where its report says. The remarks tell the model what was done without.
+func (t *Tools) place(f *store.Finding, r report) (remarks []string, err error) {
+	in, err := t.target(r.Path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; call again with the path of a file of the project, relative to its root", err)
 	}
-	text := tr.secrets.Mask(path, diff.Decode(raw))
-	p := &page{path: path, text: text, version: shortHash(text)}
-	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
-		p.anchors = append(p.anchors, shortHash(strings.TrimSpace(line)))
+	f.Path = in.path
+	if in.current == nil {
+		f.Removed, f.Places = true, []store.Place{in.old.place(diff.Lines{First: 1})}
+		return nil, nil
+	}
+	text, run, quoted := in.find(r)
+	switch {
+	case text == nil:
+		f.Places = []store.Place{in.current.place(in.tellingLine())}
+		if r.Quote != "" || r.Line != 0 {
+			remarks = append(remarks, "That place is not in the file.")
+		}
+		return remarks, nil
+	case text == in.old:
+		f.Removed, f.Places = true, []store.Place{in.removal(run)}
+	default:
+		f.Places = []store.Place{text.place(run)}
+		if text.version != in.current.version {
+			f.Places = append(f.Places, in.current.place(in.view.compare(text, in.current).Map(run)))
+		}
+	}
+	f.Line, f.Quote = 1, display.Clip(text.join(run), maxQuoteBytes)
+	moveTo(f, f.Places[len(f.Places)-1], in.current)
+	if !quoted && strings.TrimSpace(r.Quote) != "" {
+		return []string{"The quote is not in the file, so it went by the line, and no fix was kept."}, nil
+	}
+	if r.Fix != "" {
+		if f.Fix, err = t.tracker.fixFor(f, text.join(run), r); err != nil {
+			remarks = append(remarks, "The fix was not kept: "+err.Error()+".")
+		}
+	}
+	return remarks, nil
+}
+
+func (t *Tools) target(given string) (*target, error) {
+	in := &target{view: t.tracker.view(t.message()), path: t.pathOf(given)}
+	v := in.view
+	if c := v.to[in.path]; c != nil {
+		in.shown, in.old = v.file(in.path), v.old(c)
+	} else if c := v.from[in.path]; c != nil {
+		in.old = v.old(c)
+		return in, nil
+	}
+	if in.current = in.shown; t.opts.Files == nil {
+		if in.shown == nil {
+			return nil, fmt.Errorf("%q is not among the files of this message", in.path)
+		}
+		return in, nil
+	}
+	raw, err := readFile(t.opts.Files, in.path)
+	if err != nil && in.shown == nil {
+		return nil, err
+	} else if err == nil {
+		in.current = t.tracker.readText(in.path, raw)
+	}
+	if in.shown == nil || t.opts.Written != nil && slices.Contains(t.opts.Written(), in.path) {
+		in.shown = in.current
+	}
+	return in, nil
+}
+
+// pathOf takes a name for a changed file if it can mean no other: with a diff's a/ or b/, without its folders, or from before a rename.
+func (t *Tools) pathOf(given string) string {
+	name := strings.TrimSpace(given)
+	if inside, err := filepath.Rel(t.opts.Root, name); err == nil && filepath.IsAbs(name) {
+		name = inside
+	}
+	name = path.Clean(filepath.ToSlash(name))
+	only := func(is func(c change.Change) bool) (string, bool) {
+		found := slices.DeleteFunc(slices.Clone(t.opts.Changes), func(c change.Change) bool { return !is(c) })
+		if len(found) != 1 {
+			return name, false
+		}
+		return found[0].Path, true
+	}
+	composed := norm.NFC.String(name)
+	if changed, ok := only(func(c change.Change) bool { return norm.NFC.String(c.Path) == composed }); ok {
+		return changed
+	}
+	if t.opts.Files != nil && given != "" {
+		if _, err := readFile(t.opts.Files, name); !errors.Is(err, fs.ErrNotExist) {
+			return name
+		}
+	}
+	loose := "/" + strings.ToLower(strings.ReplaceAll(composed, `\`, "/"))
+	changed, _ := only(func(c change.Change) bool {
+		own := "/" + strings.ToLower(norm.NFC.String(c.Path))
+		return given == "" || c.OldPath == name || strings.HasSuffix(own, loose) || strings.HasSuffix(loose, own) && !strings.HasPrefix(name, "..")
+	})
+	return changed
+}
+
+// find returns the version and the lines that a report means, or nil. Quoted says that its quote led there.
+func (in *target) find(r report) (_ *fileText, _ diff.Lines, quoted bool) {
+	for _, quote := range readings(r.Quote) {
+		for _, text := range []*fileText{in.shown, in.current, in.old} {
+			if text == nil {
+				continue
+			}
+			if run, ok := text.quoted(quote, r.Line, in.changedIn(text)); ok {
+				if r.Line == run.First && r.EndLine > run.Last() {
+					run.Count = r.EndLine - run.First + 1
+				}
+				return text, text.clamp(run), true
+			}
+		}
+	}
+	for _, text := range []*fileText{in.shown, in.current} {
+		if r.Line >= 1 && r.Line <= len(text.lines) {
+			return text, text.clamp(diff.Lines{First: r.Line, Count: max(1, r.EndLine-r.Line+1)}), false
+		}
+	}
+	return nil, diff.Lines{}, false
+}
+
+// changedIn lists the lines of a version that the turn's change has written or, in the old one, removed.
+func (in *target) changedIn(text *fileText) (runs []diff.Lines) {
+	if in.old == nil {
+		return nil
+	}
+	if text == in.old {
+		for _, e := range in.view.compare(in.old, in.current) {
+			runs = append(runs, e.Old)
+		}
+		return runs
+	}
+	for _, e := range in.view.compare(in.old, text) {
+		runs = append(runs, e.New)
+	}
+	return runs
+}
+
+// removal is the place where lines of the old version used to be. It keeps their hash, to tell when they are back.
+func (in *target) removal(run diff.Lines) store.Place {
+	p := in.current.place(diff.Lines{First: in.view.compare(in.old, in.current).Map(run).First})
+	for line := run.First; line <= run.Last() && !p.Unique; line++ {
+		p.Text = in.old.hashOf(line)
+		p.Unique = len(in.current.linesWith(p.Text)) == 0
 	}
 	return p
 }
 
-func shortHash(text string) string {
-	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, xxh3.HashString(text))[:3])
-}
-
-func (p *page) anchor(line int) string { return p.anchors[line-1] }
-
-// pin puts f on a line of this page.
-func (p *page) pin(f *store.Finding, line int) {
-	f.Line, f.Version, f.Anchor = line, p.version, p.anchor(line)
-}
-
-// find returns the line that holds f's text and is nearest to where f was, or 0.
-func (p *page) find(f store.Finding) int {
-	near := max(1, min(f.Line, len(p.anchors)))
-	if f.Version == p.version {
-		return near
-	}
-	for distance := range len(p.anchors) {
-		for _, line := range []int{near + distance, near - distance} {
-			if line >= 1 && line <= len(p.anchors) && p.anchor(line) == f.Anchor {
-				return line
+// tellingLine stands for a whole file, as this change has left it: the longest line that it wrote, or else of all.
+func (in *target) tellingLine() diff.Lines {
+	best, length := 1, 0
+	for _, runs := range [][]diff.Lines{in.changedIn(in.current), {{First: 1, Count: len(in.current.lines)}}} {
+		for _, run := range runs {
+			for line := run.First; line <= run.Last(); line++ {
+				if n := len(strings.TrimSpace(in.current.lines[line-1])); n > length && len(in.current.linesWith(in.current.hashOf(line))) == 1 {
+					best, length = line, n
+				}
 			}
 		}
-	}
-	return 0
-}
-
-// seek moves f to its text on this page. Where that is gone f stays about where it was, and keeps looking.
-func (p *page) seek(f *store.Finding) {
-	if line := p.find(*f); line > 0 {
-		p.pin(f, line)
-	} else {
-		f.Line = min(f.Line, len(p.anchors))
-	}
-}
-
-// Follow moves findings along with their files and lines, and resolves those of deleted files.
-// Following the same changes again does nothing.
-func (tr *Tracker) Follow(changes []change.Change) error {
-	return tr.update(func(all []store.Finding) (moved []store.Finding, _ error) {
-		byPath := map[string][]store.Finding{}
-		for _, f := range all {
-			if f.State != store.FindingResolved {
-				byPath[f.Path] = append(byPath[f.Path], f)
-			}
-		}
-		for _, c := range changes {
-			affected := byPath[c.From()]
-			if c.OldPath != "" {
-				affected = slices.Concat(affected, byPath[c.Path])
-			}
-			if len(affected) > 0 {
-				moved = append(moved, moveEach(affected, tr.mover(c))...)
-			}
-		}
-		return moved, nil
-	})
-}
-
-// moveEach returns the findings that move changed.
-func moveEach(findings []store.Finding, move func(*store.Finding)) (moved []store.Finding) {
-	for _, was := range findings {
-		f := was
-		if move(&f); f.Issue != was.Issue || f.State != was.State || f.Version != was.Version {
-			moved = append(moved, f)
+		if length > 0 {
+			break
 		}
 	}
-	return moved
-}
-
-func (tr *Tracker) mover(c change.Change) func(*store.Finding) {
-	if c.New == nil {
-		return func(f *store.Finding) {
-			if f.State == store.FindingOpen {
-				f.State = store.FindingResolved
-			}
-		}
-	}
-	before, after := &page{}, tr.page(c.Path, c.New.Text)
-	if c.Old != nil {
-		before = tr.page(c.From(), c.Old.Text)
-	}
-	lineAfter := diff.LineMap(before.text, after.text)
-	return func(f *store.Finding) {
-		f.Path = c.Path
-		if f.Version != before.version {
-			after.seek(f)
-		} else if line := lineAfter(f.Line); after.anchor(line) == f.Anchor {
-			after.pin(f, line)
-		} else if elsewhere := after.find(*f); elsewhere > 0 && before.count(f.Anchor) == 1 {
-			after.pin(f, elsewhere) // cut and pasted
-		} else {
-			after.pin(f, line)
-		}
-	}
-}
-
-func (p *page) count(anchor string) (n int) {
-	for _, held := range p.anchors {
-		if held == anchor {
-			n++
-		}
-	}
-	return n
+	return diff.Lines{First: best, Count: 1}
 }

@@ -1,79 +1,114 @@
 // Package finding keeps the problems that the agent reports, until it resolves them or a person dismisses them.
+//
+// A finding belongs to its text, and not to a trigger or a branch. It remembers the places where that
+// text has been seen (text.go), and one function says where it is in any tree of files, or that the
+// tree never had it (locate.go). Everything else is built on that: listing what is open here (list.go),
+// remembering new places as changes come in (follow.go), and the agent's two tools (tools.go).
+// A review also keeps its findings in its conversation, as a ledger (ledger.go).
 package finding
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/event"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
 
-// The severities of a finding.
 const (
-	Error   = "error"
-	Warning = "warning"
-	Note    = "note"
+	maxMessageBytes = 600
+	maxReplyBytes   = 4000
+	maxThread       = 20 // the newest replies are kept
 )
-
-const maxMessageBytes = 600
 
 // ErrUnknown says that no finding has the given id.
 var ErrUnknown = errors.New("there is no finding")
 
-// Rank orders severities from 1 for a note upwards. Any other word is 0.
-func Rank(severity string) int { return slices.Index([]string{Note, Warning, Error}, severity) + 1 }
-
-func graver(a, b string) string {
-	if Rank(a) > Rank(b) {
-		return a
-	}
-	return b
-}
-
-// Tracker is the findings of one scope. It is safe for concurrent use.
+// Tracker is a project's findings, or those of one review among them. It is safe for concurrent use.
 type Tracker struct {
 	store   *store.Store
-	scope   string
+	review  string
 	secrets *secret.Filter
-	serial  atomic.Int64 // of the last ledger of a review
+
+	serial   atomic.Int64 // of the review's last ledger
+	stagedOn string       // see JudgeStaged
 }
 
-// NewTracker opens the findings of saves and commits, or with a scope those of the review of that name.
-func NewTracker(st *store.Store, scope string, secrets *secret.Filter) *Tracker {
-	return &Tracker{store: st, scope: scope, secrets: secrets}
-}
-
-// Open lists the open findings by place.
-func (tr *Tracker) Open() ([]event.Issue, error) {
-	all, err := tr.store.Findings(tr.scope)
-	var open []event.Issue
-	for _, f := range inState(all, store.FindingOpen) {
-		open = append(open, f.Issue)
-	}
-	slices.SortFunc(open, func(x, y event.Issue) int {
-		return cmp.Or(strings.Compare(x.Path, y.Path), x.Line-y.Line, strings.Compare(x.ID, y.ID))
-	})
-	return open, err
+// NewTracker opens all findings or, given the name of a review, those that it has raised.
+func NewTracker(st *store.Store, review string, secrets *secret.Filter) *Tracker {
+	return &Tracker{store: st, review: review, secrets: secrets}
 }
 
 // Dismiss closes a finding for good. The agent learns why from its next message.
 func (tr *Tracker) Dismiss(id, why string) (store.Finding, error) {
 	return tr.change(id, func(f *store.Finding) {
-		f.State, f.Why, f.Told = store.FindingDismissed, tr.clean(why), nil
+		reason := tr.clean(why, maxMessageBytes)
+		if f.State == store.FindingDismissed && f.Why == reason {
+			return
+		}
+		setState(f, store.FindingDismissed)
+		f.Why = reason
+		addReply(f, store.Person, reason)
 	})
 }
 
+// Reopen takes back a dismissal or a resolution.
+func (tr *Tracker) Reopen(id string) (store.Finding, error) {
+	return tr.change(id, func(f *store.Finding) { setState(f, store.FindingOpen) })
+}
+
+// Resolve closes a finding that a turn of the history has fixed without the agent. Undoing that turn reopens it.
+func (tr *Tracker) Resolve(id string, turn int64) (store.Finding, error) {
+	return tr.change(id, func(f *store.Finding) {
+		setState(f, store.FindingResolved)
+		f.ResolvedBy = turn
+	})
+}
+
+// ReopenResolvedBy takes back the resolutions of a turn, and returns those findings.
+func (tr *Tracker) ReopenResolvedBy(turn int64) ([]store.Finding, error) {
+	return tr.changeEach(func(f *store.Finding) bool {
+		if f.ResolvedBy != turn || turn == 0 {
+			return false
+		}
+		setState(f, store.FindingOpen)
+		return true
+	})
+}
+
+// Reply adds to a finding's thread. The text is masked and bounded.
+func (tr *Tracker) Reply(id string, from store.Author, text string) (store.Finding, error) {
+	return tr.change(id, func(f *store.Finding) {
+		addReply(f, from, tr.clean(text, maxReplyBytes))
+	})
+}
+
+func addReply(f *store.Finding, from store.Author, text string) {
+	if text != "" {
+		f.Thread = append(f.Thread[max(0, len(f.Thread)+1-maxThread):], store.Reply{Time: now(), From: from, Text: text})
+	}
+}
+
+func now() time.Time { return time.Now().Truncate(time.Second) }
+
+// setState also forgets what went with the state before.
+func setState(f *store.Finding, state store.FindingState) {
+	f.State, f.Why, f.Told, f.ResolvedBy, f.Deleted, f.Unmerged = state, "", nil, 0, false, nil
+}
+
+// holds reports whether a finding is one of this tracker's.
+func (tr *Tracker) holds(f *store.Finding) bool { return tr.review == "" || f.Reviews[tr.review] != "" }
+
+// change edits the finding with that id.
 func (tr *Tracker) change(id string, edit func(*store.Finding)) (changed store.Finding, err error) {
 	err = tr.update(func(all []store.Finding) ([]store.Finding, error) {
 		i := indexOf(all, id)
-		if i < 0 {
+		if i < 0 || !tr.holds(&all[i]) {
 			return nil, fmt.Errorf("%w %q", ErrUnknown, id)
 		}
 		edit(&all[i])
@@ -83,10 +118,23 @@ func (tr *Tracker) change(id string, edit func(*store.Finding)) (changed store.F
 	return changed, err
 }
 
+// changeEach stores and returns those of the tracker's findings that edit says it has changed.
+func (tr *Tracker) changeEach(edit func(*store.Finding) bool) (changed []store.Finding, err error) {
+	err = tr.update(func(all []store.Finding) ([]store.Finding, error) {
+		for i := range all {
+			if tr.holds(&all[i]) && edit(&all[i]) {
+				changed = append(changed, all[i])
+			}
+		}
+		return changed, nil
+	})
+	return changed, err
+}
+
 // update stores the findings that edit returns, in one transaction with reading them all.
 func (tr *Tracker) update(edit func(all []store.Finding) (changed []store.Finding, err error)) error {
 	return tr.store.Update(func(tx *store.Tx) error {
-		all, err := tx.Findings(tr.scope)
+		all, err := tx.Findings()
 		if err != nil {
 			return err
 		}
@@ -94,19 +142,15 @@ func (tr *Tracker) update(edit func(all []store.Finding) (changed []store.Findin
 		if err != nil {
 			return err
 		}
-		return tx.PutFindings(tr.scope, changed...)
+		return tx.PutFindings(changed...)
 	})
 }
 
-// clean masks before it cuts, as half a secret has no shape.
-func (tr *Tracker) clean(text string) string {
-	return display.Clip(strings.ToValidUTF8(strings.TrimSpace(tr.secrets.Mask("", text)), ""), maxMessageBytes)
+// clean masks before it cuts, as half a secret would not be recognised.
+func (tr *Tracker) clean(text string, maxBytes int) string {
+	return display.Clip(strings.ToValidUTF8(strings.TrimSpace(tr.secrets.Mask("", text)), ""), maxBytes)
 }
 
 func indexOf(all []store.Finding, id string) int {
 	return slices.IndexFunc(all, func(f store.Finding) bool { return f.ID == id })
-}
-
-func inState(all []store.Finding, state store.FindingState) []store.Finding {
-	return slices.DeleteFunc(slices.Clone(all), func(f store.Finding) bool { return f.State != state })
 }

@@ -90,6 +90,11 @@ func (r *Repo) Head(ctx context.Context) (string, error) {
 
 // Branch is the branch that is checked out, or "" when HEAD is detached.
 func (r *Repo) Branch(ctx context.Context) (string, error) {
+	// Reading the file saves a process. Under reftable it names no real branch.
+	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
+	if name, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok && name != ".invalid" {
+		return name, nil
+	}
 	ref, err := r.optional(ctx, "symbolic-ref", "--quiet", "HEAD")
 	return strings.TrimPrefix(ref, "refs/heads/"), err
 }

@@ -3,14 +3,15 @@ package store
 import (
 	"database/sql"
 	"encoding/json"
+	"time"
 
 	"hypervigilant/internal/event"
 )
 
-// Bounds on the findings that are kept beside the open ones of saves and commits.
+// Bounds on the findings that are kept. Those that have gone longest without a change go first.
 const (
-	MaxClosedFindings = 500  // of each closed state, in each scope
-	MaxReviewFindings = 2000 // of all reviews together; their conversations hold them too
+	MaxClosedFindings = 500  // of each closed state
+	MaxOpenFindings   = 2000 // of saves and commits on all branches, and as many of reviews alone
 )
 
 // FindingState is where a finding stands.
@@ -23,82 +24,110 @@ const (
 	FindingDismissed FindingState = "dismissed"
 )
 
-// Finding is a problem that the agent reported. Its JSON is what a review's conversation holds.
+// Finding is a problem that the agent reported. The path and lines of its Issue are where it was
+// last seen; package finding says where it is in a given tree.
 type Finding struct {
 	event.Issue
-	Scope   string       `json:"-"`
-	State   FindingState `json:"-"`
-	Route   string       `json:"route"`          // that reported it
-	Version string       `json:"file,omitempty"` // a hash of the text in which Line is right
-	Anchor  string       `json:"text,omitempty"` // a hash of that line
-	Why     string       `json:"why,omitempty"`  // it was dismissed
-	Told    []string     `json:"-"`              // the routes that know of the dismissal
+	State  FindingState `json:"state"`
+	Time   time.Time    `json:"time,omitzero"`    // of its first report
+	Commit string       `json:"commit,omitempty"` // the first that was seen to hold its text
+	Branch string       `json:"branch,omitempty"` // that it was raised on
+	Route  string       `json:"route"`            // that raised it
+	Turn   int64        `json:"turn,omitempty"`   // that raised it; 0 on another machine
+	Thread []Reply      `json:"thread,omitempty"`
+
+	// Places holds where it was reported, and then where it has been seen since, the latest last.
+	Places []Place `json:"places"`
+	// Branches are known to have had its text. "" stands for every branch.
+	Branches []string `json:"branches,omitempty"`
+
+	Watched bool `json:"watched,omitempty"` // a save or a commit raised it
+	// Reviews holds the reviews that raised it, each with the state that its conversation has.
+	Reviews map[string]FindingState `json:"reviews,omitempty"`
+	// StagedOn is the commit that was HEAD when a review of the index last raised it.
+	StagedOn string `json:"staged_on,omitempty"`
+
+	Why  string   `json:"why,omitempty"`  // it was dismissed
+	Told []string `json:"told,omitempty"` // the routes that know of the dismissal
+
+	ResolvedBy int64  `json:"resolved_by,omitempty"` // the turn
+	Deleted    bool   `json:"deleted,omitempty"`     // it was resolved by the deletion of its file
+	Unmerged   *Place `json:"unmerged,omitempty"`    // lines of a fix in the worktree, which resolve it where they are
 }
 
-const selectFindings = "SELECT scope, id, state, route, path, line, severity, version, anchor, told, why, message FROM findings "
-
-const scopeFindings = selectFindings + "WHERE scope = ? ORDER BY rowid"
-
-// Findings lists a scope's findings in every state, the last changed last.
-func (s *Store) Findings(scope string) ([]Finding, error) {
-	return collect(s.db, scanFinding, scopeFindings, scope)
+// A Place is some lines of one version of a file. It holds hashes, and none of their text.
+type Place struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Lines  int    `json:"lines,omitempty"`  // 0 where lines are gone; Line is then the one after them
+	File   string `json:"file"`             // a hash of the file's text
+	Text   string `json:"text,omitempty"`   // a hash of the first line, without its indentation
+	Exact  string `json:"exact,omitempty"`  // a hash of all the lines
+	Around string `json:"around,omitempty"` // a short hash of each line nearby
+	Unique bool   `json:"unique,omitempty"` // no other line of the file is like the first
 }
 
-// Findings lists a scope's findings in every state, the last changed last.
-func (tx *Tx) Findings(scope string) ([]Finding, error) {
-	return collect(tx, scanFinding, scopeFindings, scope)
+// Author says who wrote a reply.
+type Author string
+
+// A thread has two voices.
+const (
+	Person Author = "person"
+	Agent  Author = "agent"
+)
+
+// Reply is one entry in a finding's thread.
+type Reply struct {
+	Time time.Time `json:"time"`
+	From Author    `json:"from"`
+	Text string    `json:"text"`
 }
 
-// OpenFindings lists the open findings of every scope, by place.
-func (s *Store) OpenFindings() ([]Finding, error) {
-	return collect(s.db, scanFinding, selectFindings+"WHERE state = ? ORDER BY scope, path, line, id", FindingOpen)
+const selectFindings = "SELECT body FROM findings ORDER BY rowid"
+
+// Findings lists the findings in every state, the last changed last.
+func (s *Store) Findings() ([]Finding, error) { return collect(s.db, scanFinding, selectFindings) }
+
+// Findings lists the findings in every state, the last changed last.
+func (tx *Tx) Findings() ([]Finding, error) { return collect(tx, scanFinding, selectFindings) }
+
+// UnsettledFindings lists those that are open, or would be if their file were back.
+func (s *Store) UnsettledFindings() ([]Finding, error) {
+	return collect(s.db, scanFinding, `SELECT body FROM findings WHERE state = ? OR state = ? AND instr(body, '"deleted":true')`,
+		FindingOpen, FindingResolved)
 }
 
-// CountOpenFindings counts those of saves and commits.
-func (s *Store) CountOpenFindings() (int, error) {
-	return single[int](s.db, "SELECT count() FROM findings WHERE scope = '' AND state = ?", FindingOpen)
+// HasFindings reports whether there is any finding, in whatever state.
+func (s *Store) HasFindings() (bool, error) {
+	return single[bool](s.db, "SELECT EXISTS (SELECT 1 FROM findings)")
 }
 
-// FindingScopes lists the scopes that hold a finding with this id.
-func (s *Store) FindingScopes(id string) ([]string, error) {
-	return collect(s.db, column[string], "SELECT scope FROM findings WHERE id = ? ORDER BY scope", id)
-}
-
-// PutFindings stores findings of one scope, and trims the oldest that are past the bounds.
-func (tx *Tx) PutFindings(scope string, findings ...Finding) error {
+// PutFindings stores findings, and trims the oldest that are past the bounds.
+func (tx *Tx) PutFindings(findings ...Finding) error {
 	if len(findings) == 0 {
 		return nil
 	}
 	for _, f := range findings {
-		err := tx.run("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			scope, f.ID, f.State, f.Route, f.Path, f.Line, f.Severity, f.Version, f.Anchor, jsonList(f.Told), f.Why, f.Message)
+		body, err := json.Marshal(f)
 		if err != nil {
 			return err
 		}
-	}
-	const oldest = "DELETE FROM findings WHERE rowid IN (SELECT rowid FROM findings WHERE "
-	const beyond = " ORDER BY rowid DESC LIMIT -1 OFFSET ?)"
-	for _, state := range []FindingState{FindingResolved, FindingDismissed} {
-		if err := tx.run(oldest+"scope = ? AND state = ?"+beyond, scope, state, MaxClosedFindings); err != nil {
+		if err := tx.run("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", f.ID, f.State, f.Watched, string(body)); err != nil {
 			return err
 		}
 	}
-	if scope == "" {
-		return nil
-	}
-	return tx.run(oldest+"scope NOT IN ('', ?)"+beyond, scope, MaxReviewFindings)
+	return tx.run(`DELETE FROM findings WHERE rowid IN (SELECT row FROM
+		(SELECT rowid AS row, state, row_number() OVER (PARTITION BY state, watched AND state = ?1 ORDER BY rowid DESC) AS n FROM findings)
+		WHERE n > iif(state = ?1, ?2, ?3))`, FindingOpen, MaxOpenFindings, MaxClosedFindings)
 }
 
-// DropFindings forgets a scope.
-func (tx *Tx) DropFindings(scope string) error {
-	return tx.run("DELETE FROM findings WHERE scope = ?", scope)
-}
+// DropFinding forgets a finding.
+func (tx *Tx) DropFinding(id string) error { return tx.run("DELETE FROM findings WHERE id = ?", id) }
 
 func scanFinding(rows *sql.Rows) (f Finding, err error) {
-	var told []byte
-	err = rows.Scan(&f.Scope, &f.ID, &f.State, &f.Route, &f.Path, &f.Line, &f.Severity, &f.Version, &f.Anchor, &told, &f.Why, &f.Message)
-	if err == nil && string(told) != "[]" {
-		err = json.Unmarshal(told, &f.Told)
+	var body sql.RawBytes
+	if err = rows.Scan(&body); err == nil {
+		err = json.Unmarshal(body, &f)
 	}
 	return f, err
 }

@@ -58,7 +58,7 @@ func (t *Terminal) show(e event.Event) {
 		}
 	case event.Finding:
 		f := e.Finding
-		t.Printf("%s %s %s %s\n", Bold(fmt.Sprintf("%s:%d:", f.Path, f.Line)), Severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
+		t.Printf("%s %s %s %s\n", Bold(f.Place()+":"), Severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
 	case event.TurnStart:
 		t.Notef("%s %s %s", Dim(e.Time.Format(time.TimeOnly)), Bold(fmt.Sprintf("turn %d to %s:", e.Turn, e.Route)), subject(e))
 	case event.TurnEnd:

@@ -1,0 +1,126 @@
+package finding
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/diff"
+	"hypervigilant/internal/store"
+)
+
+// Detached stands for the branch where HEAD is on none.
+const Detached = "HEAD"
+
+// Tree is the project's files at one moment: a folder, a commit or the index.
+type Tree struct {
+	Files   fs.FS           // nil when only the changed files are known
+	Branch  string          // "" outside git
+	Commit  string          // if the tree is one
+	Changes []change.Change // that led to it; their new versions count instead of Files
+
+	// Descends is nil when the changes are someone's edits. For changes that git made, it reports
+	// whether the history that is now checked out went through a change's old version.
+	Descends func(change.Change) bool
+}
+
+// A view reads each file of a tree once. One goroutine uses it.
+type view struct {
+	Tree
+	tracker  *Tracker
+	from, to map[string]*change.Change // the changes by their old path, and by their new one
+	files    map[string]*fileText
+	missing  map[string]bool
+	olds     map[*change.Change]*fileText
+	edits    map[[2]*fileText]diff.LineEdits
+}
+
+func (tr *Tracker) view(tree Tree) *view {
+	v := &view{Tree: tree, tracker: tr, from: map[string]*change.Change{}, to: map[string]*change.Change{}, files: map[string]*fileText{},
+		missing: map[string]bool{}, olds: map[*change.Change]*fileText{}, edits: map[[2]*fileText]diff.LineEdits{}}
+	for i := range tree.Changes {
+		c := &tree.Changes[i]
+		if c.Old != nil {
+			v.from[c.From()] = c
+		}
+		if c.New != nil {
+			v.to[c.Path] = c
+		}
+	}
+	return v
+}
+
+// file is nil for one that is missing or cannot be read.
+func (v *view) file(path string) *fileText {
+	text, read := v.files[path]
+	if read {
+		return text
+	}
+	switch {
+	case v.to[path] != nil:
+		text = v.tracker.readText(path, v.to[path].New.Text)
+	case v.touches(path):
+		v.missing[path] = true
+	case v.Files != nil:
+		raw, err := readFile(v.Files, path)
+		if v.missing[path] = errors.Is(err, fs.ErrNotExist); err == nil {
+			text = v.tracker.readText(path, raw)
+		}
+	}
+	v.files[path] = text
+	return text
+}
+
+// lacks reports a file that is known not to exist.
+func (v *view) lacks(path string) bool { return v.file(path) == nil && v.missing[path] }
+
+func (v *view) touches(path string) bool { return v.from[path] != nil || v.to[path] != nil }
+
+// old is the file before a change, or nil for a new one.
+func (v *view) old(c *change.Change) *fileText {
+	if v.olds[c] == nil && c.Old != nil {
+		v.olds[c] = v.tracker.readText(c.From(), c.Old.Text)
+	}
+	return v.olds[c]
+}
+
+func (v *view) compare(before, after *fileText) diff.LineEdits {
+	pair := [2]*fileText{before, after}
+	if _, done := v.edits[pair]; !done {
+		v.edits[pair] = diff.CompareLines(before.lines, after.lines)
+	}
+	return v.edits[pair]
+}
+
+// added lists the runs of a file that its change has written. A run is empty where lines were only removed.
+func (v *view) added(path string) (runs []diff.Lines) {
+	c := v.to[path]
+	if c == nil {
+		return nil
+	} else if c.Old == nil {
+		return []diff.Lines{{First: 1, Count: len(v.file(path).lines)}}
+	}
+	for _, e := range v.compare(v.old(c), v.file(path)) {
+		runs = append(runs, e.New)
+	}
+	return runs
+}
+
+// had reports whether this line of work is known to have had a finding's text.
+func (v *view) had(f *store.Finding) bool {
+	if review := v.tracker.review; review != "" && f.Reviews[review] != "" {
+		return true
+	}
+	return v.Branch == "" || slices.Contains(f.Branches, "") || slices.Contains(f.Branches, v.Branch)
+}
+
+func readFile(files fs.FS, name string) ([]byte, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, change.MaxBatchText))
+}
