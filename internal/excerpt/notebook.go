@@ -1,0 +1,77 @@
+package excerpt
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"strings"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/diff"
+)
+
+// Cells turns a change of a Jupyter notebook into one of its cells' source. It returns any other change as it is.
+func Cells(c change.Change) (_ change.Change, isNotebook bool) {
+	if !hasNotebookName(c.Path) {
+		return c, false
+	}
+	before, oldIs := cellsOf(c.Old)
+	after, newIs := cellsOf(c.New)
+	if oldIs && newIs {
+		c.Old, c.New = before, after
+	}
+	return c, oldIs && newIs
+}
+
+func hasNotebookName(name string) bool { return strings.EqualFold(path.Ext(name), ".ipynb") }
+
+func cellsOf(v *change.Version) (*change.Version, bool) {
+	if v == nil {
+		return nil, true
+	}
+	var notebook struct {
+		Cells []struct {
+			Type   string `json:"cell_type"`
+			Source source
+		}
+	}
+	if json.Unmarshal([]byte(diff.Decode(v.Text)), &notebook) != nil || notebook.Cells == nil {
+		return nil, false
+	}
+	var text []byte
+	for _, cell := range notebook.Cells { // without numbers, which one new cell would all change
+		text = fmt.Appendf(text, "# %%%% [%s]\n%s\n\n", cell.Type, strings.TrimSuffix(string(cell.Source), "\n"))
+	}
+	cells := change.NewVersion(text)
+	cells.Mode = v.Mode
+	return cells, !cells.Binary
+}
+
+// source is a cell's text, which a notebook holds as one string or as a list of lines.
+type source string
+
+func (s *source) UnmarshalJSON(data []byte) error {
+	var lines []string
+	if json.Unmarshal(data, &lines) != nil {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = source(strings.Join(lines, ""))
+	return nil
+}
+
+func notebookNote(cells change.Change) string {
+	if change.Same(cells.Old, cells.New) {
+		return "a notebook in which no cell's source changed"
+	}
+	return "a notebook, shown as its cells' source without outputs; the line numbers are not the file's"
+}
+
+// alsoAsCode masks a notebook's text by the syntax of its cells too, since its name stands for JSON.
+func alsoAsCode(mask func(path, text string) string) func(path, text string) string {
+	return func(name, text string) string {
+		if text = mask(name, text); hasNotebookName(name) {
+			return mask(name+".py", text)
+		}
+		return text
+	}
+}
