@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/secret"
 	"hypervigilant/internal/tool"
 )
 
@@ -23,6 +20,8 @@ const (
 	filesPerJob = 64
 	maxWorkers  = 8
 	maxMatches  = 5000 // the highest offset, which bounds a search's memory
+	maxContext  = 30   // lines, so that one match always fits a page
+	minRow      = 5    // bytes
 	lineContext = 150  // bytes shown on either side of a match in a long line
 )
 
@@ -32,6 +31,7 @@ type search struct {
 	matcher   *matcher
 	filesOnly bool
 	offset    int
+	context   int // lines on each side of a match
 	skipped   atomic.Int64
 }
 
@@ -72,7 +72,7 @@ func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, err
 	}
-	s := &search{guard: t.guard, matcher: matcher, filesOnly: args.FilesOnly, offset: args.Offset}
+	s := &search{guard: t.guard, matcher: matcher, filesOnly: args.FilesOnly, offset: args.Offset, context: min(args.Context, maxContext)}
 	rows := newRowPage(args)
 	for job := range s.start(w, filter) {
 		for _, row := range (<-job.found).rows {
@@ -140,58 +140,4 @@ func (s *search) work(ctx context.Context, jobs <-chan searchJob) {
 		job.dir.close()
 		job.found <- matches
 	}
-}
-
-// searchFile sees masked text only, and lets no match touch a mask. Its
-// answer thus cannot depend on a secret, even by way of the quick test on raw bytes.
-func (s *search) searchFile(matches *found, name string, data []byte) {
-	if !s.matcher.mayMatch(data) || change.IsBinary(data) {
-		return
-	}
-	text := plainText(data)
-	masked := s.guard.opts.Secrets.Mask(name, text)
-	hasMasks := masked != text
-	label, number := "", 0
-	for line := range strings.Lines(masked) {
-		number++
-		line = strings.TrimSuffix(line, "\n")
-		at := s.find(line, hasMasks)
-		if at < 0 {
-			continue
-		}
-		label = cmp.Or(label, s.guard.nameToShow(name))
-		row := label
-		if !s.filesOnly {
-			row = fmt.Sprintf("%s:%d:%s", label, number, excerpt(line, at))
-		}
-		if matches.rows = append(matches.rows, row); len(matches.rows) > s.offset {
-			matches.bytes += len(row)
-		}
-		if s.filesOnly || matches.isEnough() {
-			return
-		}
-	}
-}
-
-// find returns where the first match in a line starts, or -1.
-func (s *search) find(line string, hasMasks bool) int {
-	if !hasMasks || !secret.HoldsMask(line) {
-		return s.matcher.find(line)
-	}
-	start := 0
-	for part := range strings.SplitSeq(line, secret.Placeholder) {
-		if at := s.matcher.find(part); at >= 0 {
-			return start + at
-		}
-		start += len(part) + len(secret.Placeholder)
-	}
-	return -1
-}
-
-func excerpt(line string, at int) string {
-	if len(line) <= 2*lineContext || at <= lineContext {
-		return clip(line, 2*lineContext)
-	}
-	start := len(cut(line, at-lineContext))
-	return fmt.Sprintf("[from column %d] %s", start+1, clip(line[start:], 2*lineContext))
 }

@@ -9,6 +9,7 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/excerpt"
 	"hypervigilant/internal/secret"
 )
 
@@ -30,7 +31,8 @@ type plan struct {
 	before, after *change.Version
 	newFolders    int
 	patch         string // masked
-	prompt        string // the patch that a person is asked about
+	excerpt       string // the same for a reader, with the words of long lines marked
+	prompt        string // the excerpt that a person is asked about
 	replaces      bool   // the agent supplied all of the file's text
 	masks         maskChange
 }
@@ -106,7 +108,7 @@ func (g *Guard) edited(file *target, old, replacement string, all bool) (after [
 	matches := file.matches(old, !all, l.fits)
 	switch n := len(matches); {
 	case n == 0:
-		err = errNoMatch
+		err = noMatch(file.masked, old)
 	case n > 1 && !all:
 		err = fmt.Errorf("old_string matches at least %d times; add the text around the one you mean, or set replace_all", n)
 	case int64(n)*int64(len(replacement)-len(old)) > maxFile:
@@ -190,9 +192,10 @@ func (g *Guard) plan(file *target, data []byte, masks maskChange, replaces bool)
 		return nil, about(p.path, err)
 	}
 	p.patch = diff.Patch(p.change(), g.opts.Secrets.Mask).Text
-	p.prompt = p.patch
+	p.excerpt = excerpt.Exact(p.change(), g.opts.Secrets.Mask)
+	p.prompt = p.excerpt
 	if masks.adds || masks.removes {
-		p.prompt = diff.Patch(p.change(), g.opts.Secrets.MaskShapes).Text
+		p.prompt = excerpt.Exact(p.change(), g.opts.Secrets.MaskShapes)
 	}
 	return p, nil
 }

@@ -30,6 +30,9 @@ type sighting struct {
 }
 
 func (t *Turn) read(ctx context.Context, args arguments) (tool.Result, error) {
+	if c, isChanged := t.changeOf(args.FilePath); args.Before && isChanged {
+		return t.readBefore(c, args)
+	}
 	at, err := t.view.locate(ctx, args.FilePath)
 	if err != nil {
 		return tool.Result{}, err
@@ -47,6 +50,38 @@ func (t *Turn) read(ctx context.Context, args arguments) (tool.Result, error) {
 	}
 	t.noteSighting(at.path, doc, shown)
 	return tool.Result{Text: shown.text}, nil
+}
+
+// changeOf finds the message's change to a file, by its old name or its new one.
+func (t *Turn) changeOf(given string) (change.Change, bool) {
+	name, err := t.guard.relative(given)
+	name = norm.NFC.String(name)
+	for _, c := range t.opts.Changes {
+		if err == nil && (norm.NFC.String(c.Path) == name || norm.NFC.String(c.From()) == name) {
+			return c, true
+		}
+	}
+	return change.Change{}, false
+}
+
+// readBefore serves only what Diff may: the changes have passed the rules, and both names must allow a secret.
+func (t *Turn) readBefore(c change.Change, args arguments) (tool.Result, error) {
+	switch {
+	case c.Old == nil:
+		return tool.Result{Text: "The file did not exist before this change."}, nil
+	case c.Old.Binary || c.New.IsWithheld():
+		return tool.Result{}, about(c.From(), errBinary)
+	}
+	secrets := t.guard.opts.Secrets
+	text := secrets.Mask(c.Path, plainText(c.Old.Text))
+	if c.OldPath != "" {
+		text = secrets.Mask(c.OldPath, text)
+	}
+	if text == "" {
+		return tool.Result{Text: "The file was empty."}, nil
+	}
+	shown, err := textPage(text, args, true)
+	return tool.Result{Text: shown.text}, err
 }
 
 func (t *Turn) noteSighting(path string, doc *document, shown page) {

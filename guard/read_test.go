@@ -159,7 +159,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	a.isRefused(`and no "-i"`, "Grep", args{"pattern": "x", "-i": true})
 	a.isRefused("needs the argument new_string", "Edit", args{"file_path": "a.md", "old_string": "x"})
 	a.isRefused("needs the argument content", "Write", args{"file_path": "b.md", "content": nil})
-	a.isRefused("offset must be of type integer", "Read", args{"file_path": "a.md", "offset": "2"})
+	a.isRefused("offset must be of type integer", "Read", args{"file_path": "a.md", "offset": "two"})
 	a.isRefused("negative", "Read", args{"file_path": "a.md", "limit": -1})
 }
 

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/tool"
@@ -43,6 +41,8 @@ type arguments struct {
 	Offset     int    `json:"offset"`
 	Column     int    `json:"column"`
 	Limit      int    `json:"limit"`
+	Context    int    `json:"context"`
+	Before     bool   `json:"before"`
 }
 
 // offeredTools keeps its wording short: the model pays for it at every step.
@@ -62,14 +62,14 @@ func offeredTools(cfg *config.Config, policy Policy) []fileTool {
 	}
 	tools := []fileTool{
 		{read: (*Turn).read, Spec: spec("Read",
-			"Read a text file, with line numbers. In all tools, paths are relative to the project root, not to any working directory.",
-			fields{"file_path": text, "offset": firstLine, "column": number, "limit": number}, "file_path")},
+			"Read a text file, with line numbers; before: as it was before this change. All paths are relative to the project root.",
+			fields{"file_path": text, "offset": firstLine, "column": number, "limit": number, "before": flag}, "file_path")},
 		{read: (*Turn).ls, Spec: spec("LS", `List a folder ("." is the root).`,
 			fields{"path": text, "offset": number, "limit": number}, "path")},
 		{read: (*Turn).glob, Spec: spec("Glob", "Find files by a glob such as **/*.md, under path if given.",
 			fields{"pattern": text, "path": text, "offset": number, "limit": number}, "pattern")},
-		{read: (*Turn).grep, Spec: spec("Grep", "Find lines by RE2 regular expression. path and glob narrow the files.",
-			fields{"pattern": text, "path": text, "glob": text, "ignore_case": flag, "files_only": flag, "offset": number, "limit": number}, "pattern")},
+		{read: (*Turn).grep, Spec: spec("Grep", "Find lines by RE2 regular expression. path and glob narrow the files; context adds lines around each.",
+			fields{"pattern": text, "path": text, "glob": text, "ignore_case": flag, "files_only": flag, "context": number, "offset": number, "limit": number}, "pattern")},
 		diffTool,
 	}
 	if policy != Review {
@@ -92,29 +92,12 @@ func optionalTools(cfg *config.Config) []string {
 	return slices.Concat(cfg.Tools.AutoAllow, cfg.Tools.Ask)
 }
 
-// parseArguments refuses an unknown argument, since ignoring it would answer another question than the one asked.
 func parseArguments(spec tool.Spec, input json.RawMessage) (args arguments, err error) {
-	var given map[string]json.RawMessage
-	if json.Unmarshal(input, &given) != nil {
-		return args, fmt.Errorf("the arguments of %s must be one JSON object", spec.Name)
+	if err := spec.Parse(input, &args); err != nil {
+		return args, err
 	}
-	known := spec.Parameters.Properties
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if _, ok := known[name]; !ok {
-			return args, fmt.Errorf("%s takes %s, and no %q", spec.Name, strings.Join(slices.Sorted(maps.Keys(known)), ", "), name)
-		}
+	if min(args.Offset, args.Column, args.Limit, args.Context) < 0 {
+		return args, errors.New("offset, column, limit and context cannot be negative")
 	}
-	for _, name := range spec.Parameters.Required {
-		if value, ok := given[name]; !ok || string(value) == "null" {
-			return args, fmt.Errorf("%s needs the argument %s", spec.Name, name)
-		}
-	}
-	err = json.Unmarshal(input, &args)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return args, fmt.Errorf("%s must be of type %s", wrong.Field, known[wrong.Field].Type)
-	}
-	if min(args.Offset, args.Column, args.Limit) < 0 {
-		return args, errors.New("offset, column and limit cannot be negative")
-	}
-	return args, err
+	return args, nil
 }

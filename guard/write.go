@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/diff"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/tool"
@@ -52,16 +53,16 @@ func (a *approval) covers(p *plan) error {
 		return nil
 	case p.replaces:
 		return errSaved
-	case a.asked && (a.plan.path != p.path || changedLines(a.plan.prompt) != changedLines(p.prompt)):
+	case a.asked && (a.plan.path != p.path || a.plan.changedLines() != p.changedLines()):
 		return errOtherDiff
 	}
 	return nil
 }
 
-// changedLines is a patch without its positions and its context.
-func changedLines(patch string) string {
+// changedLines is the patch without its masks, its positions and its context.
+func (p *plan) changedLines() string {
 	var out strings.Builder
-	for line := range strings.Lines(patch) {
+	for line := range strings.Lines(diff.Patch(p.change(), nil).Text) {
 		if line[0] == '+' || line[0] == '-' {
 			out.WriteString(line)
 		}
@@ -90,6 +91,6 @@ func (t *Turn) record(p *plan) {
 	}
 	t.guard.opts.Events(event.Event{
 		Kind: event.Edit, Turn: t.opts.ID, Route: t.opts.Route,
-		Files: event.Files([]change.Change{p.change()}), Text: p.patch,
+		Files: event.Files([]change.Change{p.change()}), Text: p.patch, Excerpt: p.excerpt,
 	})
 }

@@ -43,6 +43,7 @@ type Event struct {
 	Tool     string    `json:"tool,omitempty"`
 	Outcome  string    `json:"outcome,omitempty"`
 	Text     string    `json:"text,omitempty"`
+	Excerpt  string    `json:"-"` // an edit's patch as a person reads it
 	Finding  *Issue    `json:"finding,omitempty"`
 	Usage    *Usage    `json:"usage,omitempty"`
 }

@@ -3,7 +3,9 @@ package ui
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 
 	"hypervigilant/internal/display"
 
@@ -107,11 +109,31 @@ func (s *stream) patch(patch string) string {
 		case line[0] == '-':
 			shown = Red(shown)
 		}
-		text.WriteString(s.sprintf("%s", shown))
+		if line[0] == '#' {
+			text.WriteString(s.marked(body))
+		} else {
+			text.WriteString(s.sprintf("%s", shown))
+		}
 		if strings.HasSuffix(line, "\r\n") {
 			text.WriteByte('\r')
 		}
 		text.WriteByte('\n')
 	}
 	return text.String()
+}
+
+var wordMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[-.+?-\]|\{\+.+?\+\}`) })
+
+// marked colours the changed words in a note on a long line.
+func (s *stream) marked(note string) (text string) {
+	done := 0
+	for _, at := range wordMarks().FindAllStringIndex(note, -1) {
+		paint := Green
+		if note[at[0]] == '[' {
+			paint = Red
+		}
+		text += s.sprintf("%s%s", Text(note[done:at[0]]), paint(Text(note[at[0]:at[1]])))
+		done = at[1]
+	}
+	return text + s.sprintf("%s", Text(note[done:]))
 }

@@ -1,0 +1,122 @@
+package guard
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"iter"
+	"path"
+	"slices"
+	"time"
+
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/outline"
+)
+
+// These bound the search for uses, which holds a message up. Only a slow drive reaches the time.
+const (
+	maxLookedAt = 600 // files and folders
+	maxLookFile = 256 << 10
+	maxLookTime = time.Second
+)
+
+// Text returns a file of a tree, masked, for a message to quote. It is "" if the file is missing, closed or not text.
+func (g *Guard) Text(ctx context.Context, tree fs.FS, name string) string {
+	if _, err := fs.Lstat(tree, name); err != nil { // as most are missing, this comes before the rules
+		return ""
+	}
+	at, err := newView(g, TurnOptions{Files: tree}).locate(ctx, name)
+	if err != nil {
+		return ""
+	}
+	defer at.dir.close()
+	doc, err := g.load(at)
+	if err != nil {
+		return ""
+	}
+	return doc.masked
+}
+
+// Mentioning yields the path and masked text of files that the agent may read and that hold one of some words.
+// It looks at files in the language of those in near, from their folders outward, and gives up after a while.
+func (t *Turn) Mentioning(ctx context.Context, words, near []string) iter.Seq2[string, string] {
+	return func(yield func(name, text string) bool) {
+		if t.guard.opts.Config.DiffOnly() {
+			return
+		}
+		l := &lookup{guard: t.guard, words: words, near: near, yield: yield, done: map[string]bool{},
+			left: maxLookedAt, deadline: time.Now().Add(maxLookTime)}
+		for _, start := range outward(near) {
+			if w, err := t.view.walk(ctx, start); err == nil {
+				l.folder(w, w.start.dir, start, w.entries)
+				w.start.dir.close()
+			}
+			if l.isOver() {
+				return
+			}
+		}
+	}
+}
+
+// outward lists the folders of some files, then the folders above those, and so on up to the root.
+func outward(files []string) (folders []string) {
+	for level := slices.Clone(files); slices.ContainsFunc(level, func(name string) bool { return name != "." }); {
+		for i := range level {
+			if level[i] = path.Dir(level[i]); level[i] != "." && !slices.Contains(folders, level[i]) {
+				folders = append(folders, level[i])
+			}
+		}
+	}
+	return append(folders, ".")
+}
+
+type lookup struct {
+	guard       *Guard
+	words, near []string
+	yield       func(name, text string) bool
+	done        map[string]bool // folders
+	left        int
+	deadline    time.Time
+	buffer      []byte
+}
+
+func (l *lookup) isOver() bool { return l.left <= 0 || time.Now().After(l.deadline) }
+
+// folder goes through the files of a folder, and then through the folders below it that are not done.
+func (l *lookup) folder(w *walk, dir folder, name string, entries []fs.DirEntry) {
+	if l.done[name] {
+		return
+	}
+	l.done[name] = true
+	l.left--
+	for _, entry := range entries {
+		file := path.Join(name, entry.Name())
+		isKin := slices.ContainsFunc(l.near, func(near string) bool { return outline.SameLanguage(file, near) })
+		if isKin && !entry.IsDir() && !l.isOver() && w.shows(file, entry) {
+			l.file(dir, file)
+		}
+	}
+	for _, entry := range entries {
+		below := path.Join(name, entry.Name())
+		if !entry.IsDir() || l.done[below] || l.isOver() || !w.shows(below, entry) {
+			continue
+		}
+		if sub, entries, err := enter(dir, entry.Name()); err == nil {
+			l.folder(w, sub, below, entries)
+			sub.close()
+		}
+	}
+}
+
+func (l *lookup) file(dir folder, name string) {
+	l.left--
+	data, err := dir.read(path.Base(name), l.buffer, maxLookFile)
+	if err != nil {
+		return
+	}
+	l.buffer = data
+	holds := slices.ContainsFunc(l.words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
+	if holds && !change.IsBinary(data) && !l.yield(name, l.guard.opts.Secrets.Mask(name, plainText(data))) {
+		l.left = 0
+	}
+}
