@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -28,8 +29,9 @@ import (
 // Repo reads one project's part of a repository. It is safe for concurrent use.
 type Repo struct {
 	Reflog
-	objects *objects
-	scratch string // the temporary folder of AllAdded, or ""
+	objects    *objects
+	defaultRef atomic.Pointer[string] // the default branch, once it has been looked up
+	scratch    string                 // the temporary folder of AllAdded, or ""
 }
 
 // Open finds the repository that holds root. Reading stops when ctx ends.

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
+	"encoding/json"
 	"time"
 
 	"hypervigilant/internal/change"
@@ -26,28 +28,32 @@ type Job struct {
 	ID        int64 // 0 for a job outside the outbox
 	Route     string
 	Trigger   Trigger
-	Commit    string // the hash, for a commit
-	Branch    string // that the commit was made on; "" on a detached HEAD
-	Note      string // said before the changes, quoted because it may come from git
-	Backlog   bool   // it waits behind newer work
+	Commit    string        // the hash, for a commit
+	Branch    string        // that the commit was made on; "" on a detached HEAD
+	Note      string        // said before the changes, quoted because it may come from git
+	LeftOut   []change.Skip // changed files that are not sent
+	Backlog   bool          // it waits behind newer work
 	Created   time.Time
 	MessageID string // set once the message may have reached the conversation
 	Refusals  int    // times the message was refused for its size or content
 	Problem   string // why the last attempt failed
 	Changes   []change.Change
 
+	Part, Parts int // of a review that takes several messages, which is never stored
+
 	Elsewhere bool // another process is sending it; set only by Claim
 	slot      int
 }
 
-const selectJobs = `SELECT id, route, cause, commit_hash, branch, note, backlog, created, message_id, refusals, problem, slot
+const selectJobs = `SELECT id, route, cause, commit_hash, branch, note, left_out, backlog, created, message_id, refusals, problem, slot
 	FROM jobs ORDER BY id`
 
 func scanJob(rows *sql.Rows) (j Job, err error) {
 	var created int64
-	err = rows.Scan(&j.ID, &j.Route, &j.Trigger, &j.Commit, &j.Branch, &j.Note, &j.Backlog, &created, &j.MessageID, &j.Refusals, &j.Problem, &j.slot)
+	var leftOut []byte
+	err = rows.Scan(&j.ID, &j.Route, &j.Trigger, &j.Commit, &j.Branch, &j.Note, &leftOut, &j.Backlog, &created, &j.MessageID, &j.Refusals, &j.Problem, &j.slot)
 	j.Created = time.UnixMilli(created)
-	return j, err
+	return j, cmp.Or(err, json.Unmarshal(leftOut, &j.LeftOut))
 }
 
 // Enqueue adds a job to the outbox. Saves merge into the route's unclaimed, unsent

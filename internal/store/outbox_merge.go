@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -46,8 +47,9 @@ func (tx *Tx) openJob(job Job) (*openJob, error) {
 }
 
 func (tx *Tx) newJob(job Job) (*openJob, error) {
-	id, err := single[int64](tx, "INSERT INTO jobs (route, cause, commit_hash, branch, note, backlog, created) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		job.Route, job.Trigger, job.Commit, job.Branch, job.Note, job.Backlog, time.Now().UnixMilli())
+	leftOut, _ := json.Marshal(job.LeftOut) // it holds only strings
+	id, err := single[int64](tx, "INSERT INTO jobs (route, cause, commit_hash, branch, note, left_out, backlog, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		job.Route, job.Trigger, job.Commit, job.Branch, job.Note, string(leftOut), job.Backlog, time.Now().UnixMilli())
 	return emptyJob(id), err
 }
 

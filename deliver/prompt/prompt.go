@@ -1,0 +1,106 @@
+// Package prompt writes everything that the model is told of a job.
+//
+// That has two parts. The brief (brief.go) is what must always be in the model's context: how to review, and
+// the project's conventions. Its fixed wording is in texts/. A conversation is sent only the parts that it does
+// not hold. The message (message.go) is the job itself: the request, the changed files, their patches, and some
+// uses of what changed.
+//
+// No line from a file or from git can pass for one of ours. Conventions start with "| ", other quoted text
+// with "> ", names are quoted, and each line of a patch has its prefix.
+package prompt
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"strings"
+	"time"
+
+	"hypervigilant/guard"
+	"hypervigilant/internal/change"
+	"hypervigilant/internal/config"
+	"hypervigilant/internal/secret"
+	"hypervigilant/internal/selection"
+	"hypervigilant/internal/store"
+)
+
+// Writer writes for one workspace, as it is at one moment. It is not safe for concurrent use.
+type Writer struct {
+	Config  *config.Config
+	Secrets *secret.Filter
+	Guard   *guard.Guard
+	// Base returns the tree whose version of a file counts, if that file says how to review.
+	// Without it a change could choose how it is judged.
+	Base   func(path string) fs.FS
+	Window int // the model's, in tokens; 0 if unknown
+
+	attributes *selection.Attributes
+}
+
+// Turn is what one message is about.
+type Turn struct {
+	Job    *store.Job
+	Files  *guard.Turn
+	Rules  []Rule
+	News   []string // open findings, dismissals and undone writes
+	Budget int      // bytes for the patches and the uses
+	Now    time.Time
+	Held   store.Context // what the conversation holds
+}
+
+// Rule is a prompt rule, with the changes that it matches.
+type Rule struct {
+	config.Rule
+	Changes []change.Change
+}
+
+// Message is what is sent.
+type Message struct {
+	Text   string
+	Listed []string      // the files whose patch did not fit
+	Held   store.Context // what the conversation holds once it has the text
+}
+
+// Write returns the parts of the brief that are due, and the message.
+func (w *Writer) Write(ctx context.Context, t Turn) Message {
+	m := Message{Held: t.Held}
+	m.Held.Told, m.Held.Seen = copyOf(t.Held.Told), copyOf(t.Held.Seen)
+	if t.Job.Trigger == store.Dismissal {
+		m.Text = w.paragraphs(append([]string{w.dismissal(t.Job)}, t.News...))
+		return m
+	}
+	brief := tell(w.brief(ctx, t.Job), m.Held.Told)
+	files := w.arrange(t, m.Held.Seen)
+	m.Text = w.paragraphs(append(append(brief, w.preamble(t)...), files.lists(t.Job.LeftOut)...))
+	for _, part := range []string{files.patches(), w.uses(ctx, t, files)} {
+		if part != "" {
+			m.Text += "\n" + part
+		}
+	}
+	for _, f := range files.unfitted {
+		m.Listed = append(m.Listed, f.Path)
+	}
+	return m
+}
+
+// CarryOn follows a message that the conversation holds but did not finish.
+func (w *Writer) CarryOn(news []string) string {
+	const request = "Your turn on the last changes was cut short. Carry on from where it stopped, and reply. Diff shows those changes again."
+	return w.paragraphs(append([]string{request}, news...))
+}
+
+func (w *Writer) paragraphs(parts []string) string {
+	var kept []string
+	for _, part := range parts {
+		if part = strings.TrimSpace(part); part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return w.Secrets.Mask("", strings.Join(kept, "\n\n")) + "\n"
+}
+
+func copyOf(held map[string]string) map[string]string {
+	own := map[string]string{}
+	maps.Copy(own, held)
+	return own
+}

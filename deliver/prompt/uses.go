@@ -1,0 +1,114 @@
+package prompt
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"hypervigilant/internal/display"
+	"hypervigilant/internal/excerpt"
+	"hypervigilant/internal/outline"
+)
+
+const (
+	maxNames    = 8
+	maxUses     = 3 // of each
+	maxUseBytes = 160
+	// minName leaves out names such as "run" and "New", most of whose matches are something else.
+	minName = 4
+)
+
+// wanted is a definition whose uses are looked for.
+type wanted struct {
+	excerpt.Definition
+	path string
+	uses []string
+}
+
+// uses lists a few places that use what the patches alter or remove, so that the model need not search for them.
+func (w *Writer) uses(ctx context.Context, t Turn, f *files) string {
+	all := f.definitions()
+	if len(all) == 0 {
+		return ""
+	}
+	var names, near []string
+	for _, d := range all {
+		names, near = append(names, d.Name), append(near, d.path)
+	}
+	inPatches := f.patchesByPath()
+	for name, text := range t.Files.Mentioning(ctx, names, near) {
+		for _, d := range all {
+			d.findIn(name, text, inPatches[name])
+		}
+		if !slices.ContainsFunc(all, func(d *wanted) bool { return len(d.uses) < maxUses }) {
+			break
+		}
+	}
+	text := ""
+	for _, d := range all {
+		part := fmt.Sprintf("Some uses of %s, found by its name:\n", d.Name) + quote("> ", strings.Join(d.uses, "\n"))
+		if len(d.uses) > 0 && len(text)+len(part) <= f.room {
+			text += part
+		}
+	}
+	return w.Secrets.Mask("", text) // for the names of the files
+}
+
+// definitions puts those first whose uses are the most likely to be broken.
+func (f *files) definitions() []*wanted {
+	var signatures, bodies []*wanted
+	for _, s := range f.shown {
+		if len(signatures) >= maxNames {
+			break
+		}
+		for _, d := range s.excerpt.Definitions() {
+			switch {
+			case len(d.Name) < minName || d.Name == "main" || d.Name == "init" || strings.HasPrefix(d.Name, "__"):
+			case strings.HasPrefix(strings.ToLower(d.Name), "test"):
+			case d.Signature:
+				signatures = append(signatures, &wanted{Definition: d, path: s.From()})
+			case !s.isFamiliar: // its uses came with an earlier message
+				bodies = append(bodies, &wanted{Definition: d, path: s.From()})
+			}
+		}
+	}
+	var all []*wanted
+	for _, d := range slices.Concat(signatures, bodies) {
+		if len(all) < maxNames && !slices.ContainsFunc(all, func(other *wanted) bool { return other.Name == d.Name }) {
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+func (f *files) patchesByPath() map[string]string {
+	patches := map[string]string{}
+	for _, s := range f.shown {
+		patches[s.Path] = s.patch.Text
+	}
+	return patches
+}
+
+// findIn adds the uses in one file that its patch, if it has one, does not show.
+func (d *wanted) findIn(name, text, patch string) {
+	if len(d.uses) == maxUses || !outline.MayReach(name, d.path, d.Name) || !strings.Contains(text, d.Name) {
+		return
+	}
+	var found []string
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !outline.Mentions(line, d.Name) {
+			continue
+		}
+		line = strings.TrimSpace(line)
+		switch defines := outline.Defines(line) == d.Name; {
+		case defines && path.Dir(name) != path.Dir(d.path):
+			return // this file has its own
+		case !defines && len(d.uses)+len(found) < maxUses && !strings.Contains(patch, line):
+			found = append(found, fmt.Sprintf("%q line %d: %s", name, number, display.Clip(line, maxUseBytes)))
+		}
+	}
+	d.uses = append(d.uses, found...)
+}
