@@ -41,6 +41,14 @@ var inherited = []string{
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
 
+// OutsideHook removes those variables from an environment.
+func OutsideHook(environment []string) []string {
+	return slices.DeleteFunc(environment, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(inherited, name)
+	})
+}
+
 // takeLiteralPaths lists the commands to which we give file names. The setting
 // is not for all: check-ignore refuses it, and commit would hand it to hooks.
 var takeLiteralPaths = []string{"ls-files", "ls-tree", "status", "diff", "diff-tree", "diff-index", "diff-files", "log"}
@@ -49,11 +57,7 @@ var takeLiteralPaths = []string{"ls-files", "ls-tree", "status", "diff", "diff-t
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(inherited, name)
-	})
-	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:", SkipVariable+"=1")
+	cmd.Env = append(OutsideHook(cmd.Environ()), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:", SkipVariable+"=1")
 	if slices.Contains(takeLiteralPaths, verb(args)) {
 		cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=1")
 	}

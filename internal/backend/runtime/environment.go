@@ -22,17 +22,20 @@ const (
 )
 
 func inherited(providers bool) []string {
-	patterns := strings.Fields(systemVariables)
-	if providers {
-		patterns = append(patterns, strings.Fields(providerVariables)...)
-	}
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		name = strings.ToUpper(name)
-		return name == "LETTA_API_KEY" || !slices.ContainsFunc(patterns, func(pattern string) bool {
-			matched, _ := path.Match(pattern, name)
-			return matched
-		})
+		wanted := isAmong(systemVariables, name) || providers && IsProviderVariable(name)
+		return !wanted || strings.EqualFold(name, "LETTA_API_KEY")
+	})
+}
+
+// IsProviderVariable reports a variable by which the runtime may reach a model's provider.
+func IsProviderVariable(name string) bool { return isAmong(providerVariables, name) }
+
+func isAmong(patterns, name string) bool {
+	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+		matched, _ := path.Match(pattern, strings.ToUpper(name))
+		return matched
 	})
 }
 

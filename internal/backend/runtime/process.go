@@ -8,6 +8,8 @@ import (
 	goruntime "runtime"
 	"sync"
 	"time"
+
+	"hypervigilant/internal/process"
 )
 
 // stopGrace is how long a server may take to leave. With a request to a model open it would linger.
@@ -30,7 +32,7 @@ func Listen(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 		defer close(p.done)
 		goruntime.LockOSThread() // Linux ties the child's life to the thread that started it
 		defer goruntime.UnlockOSThread()
-		release, err := startTied(cmd)
+		release, err := process.Start(cmd)
 		started <- err
 		if err == nil {
 			_ = cmd.Wait()
@@ -59,7 +61,7 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 
 // Stop asks the server to leave, and then makes it.
 func (p *Process) Stop() {
-	_ = terminate(p.cmd.Process)
+	_ = process.Terminate(p.cmd.Process)
 	select {
 	case <-p.done:
 	case <-time.After(stopGrace):

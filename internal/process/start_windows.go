@@ -1,4 +1,4 @@
-package runtime
+package process
 
 import (
 	"os"
@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// startTied starts cmd in a job that Windows ends when our handle to it closes, and in a process
+// Start starts cmd in a job that Windows ends when our handle to it closes, and in a process
 // group of its own, so that Ctrl-C reaches only us.
-func startTied(cmd *exec.Cmd) (release func(), err error) {
+func Start(cmd *exec.Cmd) (release func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,10 @@ func startIn(job windows.Handle, cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = new(syscall.SysProcAttr)
+	}
+	cmd.SysProcAttr.CreationFlags = windows.CREATE_NEW_PROCESS_GROUP
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -48,4 +51,5 @@ func startIn(job windows.Handle, cmd *exec.Cmd) error {
 	return err
 }
 
-func terminate(p *os.Process) error { return p.Kill() }
+// Terminate asks a process to leave, where the system has a way to ask.
+func Terminate(p *os.Process) error { return p.Kill() }
