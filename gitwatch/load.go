@@ -13,7 +13,7 @@ import (
 	"hypervigilant/internal/git"
 )
 
-// manyFiles is where a git process that inflates blobs beside us repays its start.
+// manyFiles is the number of files from which it is quicker to have a git process unpack them in parallel with us.
 const manyFiles = 300
 
 // load fills d with the content of the edits that filter selects.

@@ -215,7 +215,7 @@ func (r resolver) isReapplied(ctx context.Context, earlier string) (bool, error)
 	return r.repo.IsAncestor(ctx, earlier, r.commit.Hash)
 }
 
-// isKept is false for the steps of a squash and for what an aborted rebase left behind.
+// isKept reports whether a commit is still on a branch. The steps of a squash and the commits of an aborted rebase are not.
 func (r resolver) isKept(ctx context.Context) (bool, error) {
 	if r.entry.Kind != KindPick {
 		return true, nil

@@ -81,7 +81,8 @@ func (f folder) wrap(name string) error {
 	return nil
 }
 
-// neighbours maps what stands in the hooks folder to the link that shows it to a saved hook.
+// neighbours returns a link target for each file in the hooks folder. A hook that was moved
+// aside gets these links beside it, so that it still finds the files that it uses.
 func (f folder) neighbours() map[string]string {
 	links := map[string]string{}
 	entries, _ := os.ReadDir(string(f))

@@ -13,7 +13,7 @@ var script string
 const (
 	scriptFile = "hook"
 
-	// mention stands in every line that runs the script.
+	// mention is text that every line which runs the script contains. It shows that a hook has our line.
 	mention = "/" + home + "/" + scriptFile + `"`
 	// newHook is the start of a hook that was not there before.
 	newHook = "#!/bin/sh\n# Created by hypervigilant.\n"
@@ -27,7 +27,7 @@ const amHook = "post-applypatch"
 var names = []string{"post-commit", "post-merge", "post-rewrite", amHook}
 
 // call is the line that runs the script. It reads no input, cannot fail, and does
-// nothing in a clone where the hooks are not installed. It spares a process where it can.
+// nothing in a clone where the hooks are not installed. It asks git for the folder only in a linked worktree.
 func call(hook string) string {
 	return `(hv=.git; [ -d .git ] || hv=$(git rev-parse --git-common-dir); hv="$hv` + mention + `; [ ! -f "$hv" ] || exec sh "$hv" ` + hook + `) || :`
 }
