@@ -114,14 +114,23 @@ func (e *Engine) findingTrees(ctx context.Context, st *store.Store, repo *git.Re
 	return []finding.Tree{watched, checkout}, err
 }
 
-// Dismiss closes findings for good. With the name of a review they may be ones that only its conversation knows.
+// Dismiss closes findings for good, and keeps the reason as a lesson.
+// With the name of a review they may be ones that only its conversation knows.
 func (e *Engine) Dismiss(ctx context.Context, ids []string, why, reviewName string) ([]finding.Located, error) {
-	return e.decide(ctx, ids, reviewName, func(tr *finding.Tracker, id string) (store.Finding, error) { return tr.Dismiss(id, why) })
+	dismissed, err := e.decide(ctx, ids, reviewName, func(tr *finding.Tracker, id string) (store.Finding, error) { return tr.Dismiss(id, why) })
+	if err != nil {
+		return dismissed, err
+	}
+	return dismissed, e.learnFromDismissal(ctx, why, dismissed)
 }
 
 // Reopen takes back the dismissal or resolution of findings.
 func (e *Engine) Reopen(ctx context.Context, ids []string, reviewName string) ([]finding.Located, error) {
-	return e.decide(ctx, ids, reviewName, (*finding.Tracker).Reopen)
+	reopened, err := e.decide(ctx, ids, reviewName, (*finding.Tracker).Reopen)
+	if err != nil {
+		return reopened, err
+	}
+	return reopened, e.forgetDismissals(ctx, reopened)
 }
 
 // decide changes findings here, and in the conversation of each review that holds one. An unknown id stops it before any change.

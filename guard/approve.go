@@ -6,13 +6,20 @@ import (
 	"fmt"
 	"slices"
 
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/tool"
 )
 
 var (
 	errReadOnly    = errors.New("this turn is read-only; describe the change in your reply instead")
 	errNotApproved = errors.New("the person has not approved this call; make it again, or describe what you want in your reply")
+	errConvention  = errors.New("tells you how to review, so it is written only if the person approves, and there is no terminal to ask on; describe the change in your reply")
 )
+
+// reasonError is what the person said in declining.
+type reasonError string
+
+func (r reasonError) Error() string { return "the person declined, and said: " + string(r) }
 
 // approval is a call that may run once.
 type approval struct {
@@ -73,17 +80,33 @@ func (t *Turn) approveWrite(ctx context.Context, planner planner, args arguments
 	t.mu.Lock()
 	p, err = planner(t, ctx, args)
 	t.mu.Unlock()
-	if err != nil || policy == Yolo && !p.masks.removes {
+	if err != nil || policy == Yolo && !p.masks.removes && !selection.IsConvention(p.path) {
 		return p, false, err
 	}
-	if p.masks.removes { // "all of this turn", said to an ordinary edit, does not cover it
-		return p, true, t.ask(ctx, "removing a secret", fmt.Sprintf("Let the agent change %s, and remove a secret that it cannot see?", p.path), p.prompt)
+	if t.guard.opts.Asker == nil && selection.IsConvention(p.path) {
+		return nil, false, about(p.path, errConvention)
 	}
-	question := fmt.Sprintf("Let the agent change %s?", p.path)
+	subject, question := p.question()
+	err = t.ask(ctx, subject, question, p.prompt)
+	if reason, ok := errors.AsType[reasonError](err); ok && t.opts.OnReason != nil {
+		t.opts.OnReason(string(reason), p.path, p.patch)
+	}
+	return p, true, err
+}
+
+// question words a write for the person. "All of this turn" covers only writes of the same subject.
+func (p *plan) question() (subject, question string) {
+	verb := "change"
 	if p.before == nil {
-		question = fmt.Sprintf("Let the agent create %s?", p.path)
+		verb = "create"
 	}
-	return p, true, t.ask(ctx, editTool, question, p.prompt)
+	switch {
+	case p.masks.removes:
+		return "removing a secret", fmt.Sprintf("Let the agent change %s, and remove a secret that it cannot see?", p.path)
+	case selection.IsConvention(p.path):
+		return "conventions", fmt.Sprintf("Let the agent %s %s, which tells it how to review?", verb, p.path)
+	}
+	return editTool, fmt.Sprintf("Let the agent %s %s?", verb, p.path)
 }
 
 // mayWrite returns the policy in force, unless it or the state of git forbids writing.
@@ -138,7 +161,7 @@ func (t *Turn) ask(ctx context.Context, subject, question, patch string) error {
 		t.allowed[subject] = answer.All
 		return nil
 	case answer.Reason != "":
-		return fmt.Errorf("the person declined, and said: %s", answer.Reason)
+		return reasonError(answer.Reason)
 	}
 	return errors.New("the person declined; do not try this again")
 }

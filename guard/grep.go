@@ -28,6 +28,7 @@ const (
 // search is one call of Grep.
 type search struct {
 	guard     *Guard
+	consulted *sync.Map
 	matcher   *matcher
 	filesOnly bool
 	offset    int
@@ -72,7 +73,7 @@ func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, err
 	}
-	s := &search{guard: t.guard, matcher: matcher, filesOnly: args.FilesOnly, offset: args.Offset, context: min(args.Context, maxContext)}
+	s := &search{guard: t.guard, consulted: &t.consulted, matcher: matcher, filesOnly: args.FilesOnly, offset: args.Offset, context: min(args.Context, maxContext)}
 	rows := newRowPage(args)
 	for job := range s.start(w, filter) {
 		for _, row := range (<-job.found).rows {

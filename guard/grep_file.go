@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -30,8 +29,12 @@ func (s *search) searchFile(matches *found, name string, data []byte) {
 		}
 		start += len(line)
 	}
-	for i, label := 0, ""; i < len(rows) && !matches.isEnough(); i++ {
-		label = cmp.Or(label, s.guard.nameToShow(name))
+	if len(rows) == 0 {
+		return
+	}
+	s.consulted.Store(name, true)
+	label := s.guard.nameToShow(name)
+	for i := 0; i < len(rows) && !matches.isEnough(); i++ {
 		text := label
 		if !s.filesOnly {
 			text = s.withContext(label, masked, rows, i)

@@ -49,6 +49,7 @@ func (t *Turn) read(ctx context.Context, args arguments) (tool.Result, error) {
 		}
 	}
 	t.noteSighting(at.path, doc, shown)
+	t.consulted.Store(at.path, true)
 	return tool.Result{Text: shown.text}, nil
 }
 

@@ -22,6 +22,8 @@ type TurnOptions struct {
 	Files    fs.FS           // a commit's tree, which makes the turn read-only; nil for the folder
 	ReadOnly bool
 	Hold     func() string // why writes must wait, or ""; may be nil
+	// OnReason, unless nil, hears why the person declined a write. The patch is masked.
+	OnReason func(reason, path, patch string)
 }
 
 // Turn serves the tools of one message. It is a tool.Box.
@@ -31,6 +33,8 @@ type Turn struct {
 	policy Policy
 	view   *view
 	tools  []fileTool
+
+	consulted sync.Map // the paths that Consulted lists
 
 	asking   sync.Mutex      // one question at a time; guards allowed and declined
 	allowed  map[string]bool // what the person has allowed for the rest of the turn

@@ -9,6 +9,7 @@ import (
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/tool"
 )
@@ -31,6 +32,9 @@ func (t *Turn) write(ctx context.Context, planner planner, args arguments, appro
 		return tool.Result{}, err
 	}
 	if p.masks.removes && (approved == nil || !approved.asked || !approved.plan.masks.removes) {
+		return tool.Result{}, errNotApproved
+	}
+	if selection.IsConvention(p.path) && (approved == nil || !approved.asked) {
 		return tool.Result{}, errNotApproved
 	}
 	if err = approved.covers(p); err == nil {

@@ -149,7 +149,7 @@ func (s source) checkTools(c *Config) (err error) {
 func (s source) keepTools(key string, names []string) (kept []string, err error) {
 	for _, name := range names {
 		switch {
-		case slices.Contains([]string{"Read", "LS", "Glob", "Grep", "Edit", "Write", "Diff", "ReportFinding", "ResolveFinding"}, name):
+		case slices.Contains([]string{"Read", "LS", "Glob", "Grep", "Edit", "Write", "Diff", "ReportFinding", "ResolveFinding", "Recall", "Remember"}, name):
 			return nil, s.fail("Remove it; mode and `hypervigilant permissions` decide about file tools.", "%s: %s is managed by Hypervigilant", key, name)
 		case !slices.Contains(optionalTools, name):
 			return nil, s.fail(suggest(name, optionalTools), "%s: the tool %q cannot be offered", key, name)

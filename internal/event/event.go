@@ -27,6 +27,9 @@ const (
 	TurnFail  Kind = "turn_failed"   // Turn, Route, Outcome, Text
 	Waiting   Kind = "waiting"       // Text, and Route unless all wait: changes are kept for later
 	Recovered Kind = "recovered"     // Text, Route
+
+	Learned   Kind = "lesson"           // Lesson, and Turn and Route if it came up in a turn
+	Forgotten Kind = "lesson_forgotten" // Lesson
 )
 
 // Event is one line of --json output.
@@ -45,6 +48,7 @@ type Event struct {
 	Text     string    `json:"text,omitempty"`
 	Excerpt  string    `json:"-"` // an edit's patch as a person reads it
 	Finding  *Issue    `json:"finding,omitempty"`
+	Lesson   *Lesson   `json:"lesson,omitempty"`
 	Usage    *Usage    `json:"usage,omitempty"`
 }
 

@@ -23,9 +23,10 @@ type WriteKind string
 
 // A Redo takes back part of an undo that could not be completed.
 const (
-	AgentWrite WriteKind = "agent"
-	UndoWrite  WriteKind = "undo"
-	RedoWrite  WriteKind = "redo"
+	AgentWrite  WriteKind = "agent"
+	PersonWrite WriteKind = "person" // by a command, such as `memory add --share`
+	UndoWrite   WriteKind = "undo"
+	RedoWrite   WriteKind = "redo"
 )
 
 // Stage is how far a write has come. It tells, after a kill, what the temporary file means.

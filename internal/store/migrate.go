@@ -61,6 +61,9 @@ func (s *Store) migrate(from, to int) error {
 			if err == nil && version == 2 {
 				err = tx.carrySecrets()
 			}
+			if err == nil && version == 2 && !s.scratch { // a copy is never searched
+				err = tx.index()
+			}
 			if err != nil {
 				return fmt.Errorf("upgrade the state to format %d: %w", version, err)
 			}

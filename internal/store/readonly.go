@@ -66,14 +66,15 @@ func (s *Store) IsReadOnly() bool { return s.readOnly }
 func (s *Store) IsScratch() bool { return s.scratch }
 
 // copyFrom leaves the snapshot's texts where they are, to be read when needed: they are as large as the tree.
+// It leaves the search index out too, since a copy runs no tool.
 func (s *Store) copyFrom(source string) error {
 	if _, err := s.db.Exec("PRAGMA busy_timeout = 60000; ATTACH ? AS original", source); err != nil {
 		return err
 	}
 	s.attached = true
 	return s.Update(func(tx *Tx) error {
-		tables, err := collect(tx, column[string],
-			"SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT IN ('snapshot_texts', 'sqlite_sequence')")
+		tables, err := collect(tx, column[string], `SELECT name FROM main.sqlite_schema
+			WHERE type = 'table' AND name NOT IN ('snapshot_texts', 'sqlite_sequence') AND name NOT LIKE 'recall%'`)
 		for _, table := range tables {
 			if err := tx.run("INSERT INTO main." + table + " SELECT * FROM original." + table); err != nil {
 				return err

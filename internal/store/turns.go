@@ -82,6 +82,9 @@ func (tx *Tx) FinishTurn(t *Turn) error {
 		return err
 	}
 	err = tx.run("INSERT INTO daily_tokens VALUES (?1, ?2) ON CONFLICT DO UPDATE SET tokens = tokens + ?2", today(), t.Usage.Total)
+	if err == nil && t.ID%indexEvery == 0 {
+		err = tx.index()
+	}
 	if err != nil || t.ID%trimEvery != 0 {
 		return err
 	}
