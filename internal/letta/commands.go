@@ -37,6 +37,9 @@ type body struct {
 
 	Description string `json:"description,omitempty"`
 
+	Window       int `json:"context_window_limit,omitempty"`
+	LongestReply int `json:"max_tokens,omitempty"`
+
 	Compaction compactionSettings `json:"compaction_settings,omitzero"`
 }
 

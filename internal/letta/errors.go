@@ -18,6 +18,11 @@ var (
 	ErrDisconnected     = errors.New("no connection to the Letta server")
 	// ErrRefused is a message that failed for its own size or content, so sending it again cannot help.
 	ErrRefused = errors.New("the message was refused")
+	// ErrTooLarge is the ErrRefused of a message that does not fit. The conversation may still hold it.
+	ErrTooLarge = fmt.Errorf("%w for its size", ErrRefused)
+	// ErrNoRoom is a window that ran out after the model had begun.
+	ErrNoRoom  = errors.New("the model's context window ran out")
+	ErrNoTools = errors.New("the model cannot call tools")
 	// ErrSummarised is the ErrRefused of a message that the server summarised, with all before it, unread.
 	ErrSummarised = fmt.Errorf("%w: it did not fit the model's context window", ErrRefused)
 	// ErrDuplicate is a message id that the server has had before. Nothing ran.
@@ -29,16 +34,12 @@ var (
 	errCancelled = errors.New("the turn was cancelled on the server")
 )
 
-// The server reports failures as prose, its own or a provider's.
+// The server refuses a command in prose.
 var (
 	saysUnauthorized     = pattern(`^40[13]\b|unauthorized|(invalid|incorrect|missing) (letta_)?api.key|authentication`)
 	saysAgentGone        = pattern(`\bagent\b[^\n]{0,120}not.found`)
 	saysConversationGone = pattern(`\bconversation\b[^\n]{0,120}(not.found|belongs to)`)
 	saysNotFound         = pattern(`^4(04|22)\b`)
-	saysUnknownModel     = pattern(`unknown model|model not found`)
-	saysTransient        = pattern(`^(40[1238]|429|5\d\d)\b|rate.?limit|quota|credit|billing|per min|overloaded`)
-	saysRefused          = pattern(`^413\b|context.(length|window)|(prompt|input) is too long|too many tokens|` +
-		`(request|payload).too.large|frame exceeds|content.(filter|policy|management)|invalid_prompt`)
 )
 
 func pattern(expr string) func(string) bool {
@@ -66,24 +67,6 @@ func commandError(command, text string) error {
 		return agentNotFound(text)
 	}
 	return fmt.Errorf("the Letta server refused %s: %s", command, text)
-}
-
-// turnError words a failed turn. A provider's refusal of its key is no setup error: it is put right
-// outside this program, and the next attempt then works. A message that the model has begun to work on was not refused.
-func turnError(text string, begun bool) error {
-	text = shorten(text)
-	switch {
-	case saysUnauthorized(text):
-		return problem.New("Check the key of the model's provider.", "the model failed: %s", text)
-	case saysTransient(text):
-	case saysRefused(text) && !begun:
-		return fmt.Errorf("%w: %s", ErrRefused, text)
-	case saysUnknownModel(text):
-		return problem.New("Check that the provider is running and offers it, or set model in the configuration.", "the model failed: %s", text)
-	case saysConversationGone(text):
-		return fmt.Errorf("%w: %s", ErrConversationGone, text)
-	}
-	return fmt.Errorf("the model failed: %s", text)
 }
 
 // shorten makes one line of an error that may quote a whole request.

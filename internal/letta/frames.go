@@ -1,7 +1,6 @@
 package letta
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -92,9 +91,8 @@ type wireMessage struct {
 	Status     string         `json:"status"`
 	StopReason string         `json:"stop_reason"`
 	Message    string         `json:"message"`
-	APIError   struct {
-		Message string `json:"message"`
-	} `json:"api_error"`
+	Retryable  bool           `json:"retryable"`
+	APIError   failure        `json:"api_error"`
 	Compaction struct {
 		MessagesLeft int `json:"messages_count_after"`
 	} `json:"compaction_stats"`
@@ -114,8 +112,6 @@ func (m *wireMessage) calls() []wireToolCall {
 	}
 	return m.Calls
 }
-
-func (m *wireMessage) failure() string { return cmp.Or(m.APIError.Message, m.Message) }
 
 // prose is text that arrives as a string from Letta Cloud and as a list of parts from a local store.
 type prose []string

@@ -3,32 +3,9 @@ package letta
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"strings"
 	"testing"
 )
-
-func TestOnlyTheMessageItselfIsRefused(t *testing.T) {
-	for text, refused := range map[string]bool{
-		`400: {"message":"This model's maximum context length is 8192 tokens"}`: true,
-		`400: {"code":"context_length_exceeded"}`:                               true,
-		`prompt is too long: 210000 tokens > 200000 maximum`:                    true,
-		`413: Payload Too Large`:                                                true,
-		`400: {"code":"content_filter"}`:                                        true,
-		`429: Request too large for model on tokens per min (TPM)`:              false,
-		`400: Your credit balance is too low`:                                   false,
-		`401: Incorrect API key`:                                                false,
-		`500: failed to size the context window`:                                false,
-		`400: bad parameter`:                                                    false,
-	} {
-		if errors.Is(turnError(text, true), ErrRefused) {
-			t.Errorf("%q refuses a message that the model had begun", text)
-		}
-		if got := errors.Is(turnError(text, false), ErrRefused); got != refused {
-			t.Errorf("%s: refused = %t", text, got)
-		}
-	}
-}
 
 func TestFieldOfAnotherTypeIsSkipped(t *testing.T) {
 	f, err := parseFrame([]byte(`{"error":{"code":1},"agent":[],"type":"turn_finished","stop_reason":"end_turn"}`))

@@ -53,7 +53,7 @@ type progress struct {
 	steps      int  // finished answers that called a tool
 	calls      map[string]bool
 	totals     Outcome // its usage and sizes
-	failure    string
+	failure    failure
 	swallowed  bool   // the server summarised the message away before the model saw it
 	stopReason string // set once the turn has finished
 }
@@ -62,7 +62,8 @@ type progress struct {
 func (p *progress) observe(f *frame) string {
 	switch f.Type {
 	case "turn_finished":
-		p.stopReason, p.failure = cmp.Or(f.StopReason, "error"), cmp.Or(p.failure, f.Error)
+		p.stopReason = cmp.Or(f.StopReason, "error")
+		p.failure.stopReason, p.failure.Message = p.stopReason, cmp.Or(p.failure.Message, f.Error)
 	case "stream_delta":
 		return p.delta(&f.Delta)
 	}
@@ -88,14 +89,22 @@ func (p *progress) delta(d *wireMessage) string {
 		}
 	case "retry":
 		p.needsBreak = p.needsBreak || len(p.reply) > 0
-		p.reply, p.failure = p.reply[:p.stepStart], ""
+		p.reply, p.failure = p.reply[:p.stepStart], failure{}
 	case "summary_message":
 		p.totals.Summarised = true
 		p.swallowed = p.swallowed || p.steps == 0 && len(p.reply) == 0 && d.Compaction.MessagesLeft == 1
+	case "error_message":
+		p.failure.Retryable = d.Retryable
 	case "loop_error":
-		p.failure = cmp.Or(d.failure(), p.failure)
+		p.fail(d)
 	}
 	return ""
+}
+
+func (p *progress) fail(d *wireMessage) {
+	next := d.APIError
+	next.Message, next.Retryable = cmp.Or(next.Message, d.Message, p.failure.Message), p.failure.Retryable
+	p.failure = next
 }
 
 func (p *progress) count(step *wireMessage) {
@@ -147,7 +156,7 @@ func (p *progress) verdict() error {
 	case p.stopReason == "max_tokens_exceeded":
 		return fmt.Errorf("the model failed: its reply was cut off (%s)", p.stopReason)
 	case p.stopReason != "end_turn" && p.stopReason != "tool_rule":
-		return turnError(cmp.Or(p.failure, p.stopReason), p.steps > 0)
+		return p.failure.err(p.steps > 0)
 	case len(p.calls) == 0 && p.outcome().Reply == "":
 		return ErrEmptyReply
 	}

@@ -21,6 +21,7 @@ type SessionOptions struct {
 	AgentID        string
 	ConversationID string
 	Model          string        // empty keeps the conversation's
+	Window         int           // the model's, in tokens, for the server to go by; 0 keeps what the conversation has
 	Tools          tool.Box      // may be nil
 	Builtins       []string      // the server's own tools to offer, which Tools approves
 	MaxSteps       int           // answers of the model in a turn; 0 is no limit
@@ -44,6 +45,7 @@ type Outcome struct {
 type subscription struct {
 	settings *settings // nil when it must be told again
 	model    string
+	window   int
 	inbox    *inbox // nil while no session is open
 }
 
@@ -98,7 +100,7 @@ func (c *Client) subscribe(s *Session) (subscription, error) {
 	if len(c.open) >= maxSubscriptions {
 		maps.DeleteFunc(c.open, func(_ string, sub *subscription) bool { return sub.inbox == nil })
 	}
-	c.open[s.scope.ConversationID] = &subscription{settings: s.settings, model: s.opts.Model, inbox: s.inbox}
+	c.open[s.scope.ConversationID] = &subscription{settings: s.settings, model: s.opts.Model, window: s.opts.Window, inbox: s.inbox}
 	return told, nil
 }
 
@@ -109,10 +111,18 @@ func (s *Session) start(ctx context.Context, told subscription) error {
 			return s.explain(ctx, err)
 		}
 	}
-	if s.opts.Model == "" || s.opts.Model == told.model {
+	if s.opts.Model != "" && s.opts.Model != told.model {
+		if _, err := s.client.call(ctx, command{Type: "update_model", Runtime: s.scope, Payload: payload{Model: s.opts.Model}}); err != nil {
+			return err
+		}
+		told.window = 0
+	}
+	if s.opts.Window == 0 || s.opts.Window == told.window {
 		return nil
 	}
-	_, err := s.client.call(ctx, command{Type: "update_model", Runtime: s.scope, Payload: payload{Model: s.opts.Model}})
+	// Both would stay as they were when the agent or the conversation was made.
+	limits := body{Window: s.opts.Window, LongestReply: s.opts.Window}
+	_, err := s.client.call(ctx, command{Type: "conversation_update", ConversationID: s.scope.ConversationID, Body: limits})
 	return err
 }
 
@@ -192,7 +202,7 @@ func (s *Session) send(ctx context.Context, messageID, text string) (Outcome, er
 		Messages: []userMessage{{Role: "user", Content: text, ID: messageID}},
 	}})
 	switch {
-	case f != nil && !f.Accepted && saysRefused(f.Error):
+	case f != nil && !f.Accepted && saysTooLarge(f.Error):
 		return Outcome{}, fmt.Errorf("%w: %s", ErrRefused, f.Error)
 	case err != nil:
 		return Outcome{}, err
