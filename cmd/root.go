@@ -33,6 +33,7 @@ type grammar struct {
 	Review        reviewCmd        `cmd:"" help:"Review a commit, a range or the index, with an exit code for scripts."`
 	Findings      findingsCmd      `cmd:"" help:"List, show, dismiss or reopen findings."`
 	Memory        memoryCmd        `cmd:"" help:"List what the agent has been taught, or teach it."`
+	Ask           askCmd           `cmd:"" help:"Say something to the agent, and get its answer."`
 	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
 	Hooks         hooksCmd         `cmd:"" help:"Have each git commit reviewed."`
 	Worktree      worktreeCmd      `cmd:"" help:"Look at, merge or remove the agent's branch."`

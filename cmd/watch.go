@@ -32,7 +32,11 @@ func (c watchCmd) Run(app *App) error {
 	if opts.Poll = c.Poll; c.Once {
 		task = engine.Once
 	}
-	return engine.New(p, opts).Run(app.Ctx, task)
+	e := engine.New(p, opts)
+	if !c.Once && !c.DryRun {
+		app.submitTyped(e)
+	}
+	return e.Run(app.Ctx, task)
 }
 
 func (f deliveryFlags) options(app *App) engine.Options {

@@ -31,8 +31,8 @@ func isLimit(err error) bool {
 }
 
 // checkLimits returns a *limitError while no turn may start.
-func (r *Runner) checkLimits() error {
-	if err := r.checkTokens(); err != nil || r.Limits.TurnsPerHour == 0 {
+func (r *Runner) checkLimits(paced bool) error {
+	if err := r.checkTokens(); err != nil || !paced {
 		return err
 	}
 	stored, err := r.Store.Setting(bucketKey)
@@ -62,9 +62,6 @@ func (r *Runner) checkTokens() error {
 
 // spendTurn takes one turn out of the bucket.
 func (r *Runner) spendTurn() error {
-	if r.Limits.TurnsPerHour == 0 {
-		return nil
-	}
 	return r.Store.Update(func(tx *store.Tx) error {
 		stored, err := tx.Setting(bucketKey)
 		if err != nil {

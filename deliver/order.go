@@ -13,12 +13,16 @@ const backlogAge = time.Minute
 
 // The priorities, from the most urgent.
 const (
-	newWork = iota
+	ownMessage = iota
+	newWork
 	backlog
 	failing
 )
 
 func priority(job *store.Job) int {
+	if job.Trigger == store.Message {
+		return ownMessage
+	}
 	if job.Backlog || job.Trigger == store.Scan || time.Since(job.Created) > backlogAge {
 		return backlog
 	}
@@ -33,7 +37,7 @@ func firstOfEachRoute(jobs []store.Job, hasFailed func(*store.Job) bool) []*stor
 		byRoute[jobs[i].Route] = append(byRoute[jobs[i].Route], &jobs[i])
 	}
 	rank := func(job *store.Job) int {
-		if hasFailed(job) {
+		if hasFailed(job) && job.Trigger != store.Message {
 			return failing
 		}
 		return priority(job)
@@ -46,9 +50,19 @@ func firstOfEachRoute(jobs []store.Job, hasFailed func(*store.Job) bool) []*stor
 	return firsts
 }
 
-// firstOf takes one route's jobs, oldest first. They go in that order, except that new work passes a
-// backlog of commits. A commit never passes one of its own branch, on whose text its patch builds.
+// firstOf takes one route's jobs, oldest first. They go in that order, except that a person's message goes
+// first, and new work passes a backlog of commits. A commit never passes one of its own branch, on whose
+// text its patch builds.
 func firstOf(owed []*store.Job) *store.Job {
+	// Someone who is waiting for an answer goes ahead of a message that was left behind.
+	for _, isUrgent := range []func(*store.Job) bool{
+		func(job *store.Job) bool { return job.Ours || job.Reserved },
+		func(job *store.Job) bool { return job.Trigger == store.Message },
+	} {
+		if i := slices.IndexFunc(owed, isUrgent); i >= 0 {
+			return owed[i]
+		}
+	}
 	// The conversation may hold this one's message already, and the next attempt refers to it.
 	if i := slices.IndexFunc(owed, func(job *store.Job) bool { return job.MessageID != "" }); i >= 0 {
 		return owed[i]

@@ -23,6 +23,7 @@ type Outbox struct {
 	runner   *Runner
 	slot     *store.Slot
 	patience Patience
+	own      bool // it sends only the messages that were asked here
 	wake     func()
 	reasons  *reasons
 
@@ -43,11 +44,17 @@ func NewOutbox(runner *Runner, patience Patience, wake func()) (*Outbox, error) 
 		running: map[int64]bool{}, retries: map[int64]*retry{}}, err
 }
 
-// Close waits for the attempts that still run. End their context first, to abort them.
-func (o *Outbox) Close() {
-	o.attempts.Wait()
-	o.slot.Close()
-}
+// KeepToOwn has the outbox leave every job to others, except the messages that carry its Slot.
+func (o *Outbox) KeepToOwn() { o.own = true }
+
+// Slot is the number under which this process asks and claims.
+func (o *Outbox) Slot() int { return o.slot.Number() }
+
+// Wait returns once no attempt runs. End their context first, to abort them.
+func (o *Outbox) Wait() { o.attempts.Wait() }
+
+// Close leaves this process's jobs to others.
+func (o *Outbox) Close() { o.slot.Close() }
 
 // Busy reports whether an attempt is running, or has ended since the last Collect.
 func (o *Outbox) Busy() bool { return len(o.running) > 0 }
@@ -72,17 +79,25 @@ func (o *Outbox) Step(ctx context.Context) (again time.Time, err error) {
 // pick returns the most urgent job that may start now. With none, it returns when there may be one.
 func (o *Outbox) pick(jobs []store.Job) (next *store.Job, again time.Time) {
 	o.forgetRetries(jobs)
-	busy := slices.DeleteFunc(slices.Clone(jobs), func(job store.Job) bool { return !job.Elsewhere && !o.running[job.ID] })
-	if slices.ContainsFunc(busy, func(job store.Job) bool { return job.Elsewhere }) {
+	if o.own && !slices.ContainsFunc(jobs, func(job store.Job) bool {
+		_, ever := o.readyAt(&job)
+		return job.Ours && ever
+	}) {
+		return nil, again
+	}
+	// A message that someone waits for at another process keeps a place free, unless someone waits here too.
+	busy := slices.DeleteFunc(slices.Clone(jobs), func(job store.Job) bool {
+		return !job.Elsewhere && !o.running[job.ID] && (!job.Reserved || o.own)
+	})
+	if slices.ContainsFunc(jobs, func(job store.Job) bool { return job.Elsewhere || job.Reserved }) {
 		again = time.Now().Add(elsewhereCheck)
 	}
-	if len(busy) >= o.runner.parallel() || o.shared.exhausts(o.patience) {
+	if len(busy) >= o.runner.parallel() {
 		return nil, again
 	}
 	for _, job := range firstOfEachRoute(jobs, func(job *store.Job) bool { return o.retries[job.ID] != nil }) {
-		own := cmp.Or(o.retries[job.ID], &retry{})
-		switch at := slices.MaxFunc([]time.Time{own.at, o.shared.at}, time.Time.Compare); {
-		case own.exhausts(o.patience) || slices.ContainsFunc(busy, func(other store.Job) bool { return other.Route == job.Route }):
+		switch at, ever := o.readyAt(job); {
+		case !ever || o.own && !job.Ours || slices.ContainsFunc(busy, func(other store.Job) bool { return other.Route == job.Route }):
 		case at.After(time.Now()):
 			again = clock.Sooner(again, at)
 		case slices.ContainsFunc(busy, func(other store.Job) bool { return !o.runner.Workspaces.Together(job, &other) }):
@@ -92,6 +107,15 @@ func (o *Outbox) pick(jobs []store.Job) (next *store.Job, again time.Time) {
 		}
 	}
 	return nil, again
+}
+
+// readyAt is when the failures so far let a job be tried, if ever.
+func (o *Outbox) readyAt(job *store.Job) (at time.Time, ever bool) {
+	own, shared := cmp.Or(o.retries[job.ID], &retry{}), &o.shared
+	if job.Trigger == store.Message {
+		shared = &retry{} // a person's message is tried at once, and no pace holds it
+	}
+	return slices.MaxFunc([]time.Time{own.at, shared.at}, time.Time.Compare), !own.exhausts(o.patience) && !shared.exhausts(o.patience)
 }
 
 // forgetRetries drops those of jobs that have left the outbox, as a save does that is taken back.
@@ -113,7 +137,7 @@ func (o *Outbox) start(ctx context.Context, job *store.Job) error {
 	if o.isObsolete(job) {
 		return r.Store.Update(func(tx *store.Tx) error { return tx.Acknowledge(job.ID) })
 	}
-	if err := r.admit(ctx); err != nil {
+	if err := r.admit(ctx, job); err != nil {
 		return o.record(ctx, result{job: job, err: err})
 	}
 	o.running[job.ID] = true
@@ -129,7 +153,7 @@ func (o *Outbox) start(ctx context.Context, job *store.Job) error {
 
 // isObsolete reports a job that the configuration has since emptied, or left without a route.
 func (o *Outbox) isObsolete(job *store.Job) bool {
-	if route.IsNamed(job.Route) {
+	if route.IsNamed(job.Route) && job.Trigger != store.Message {
 		return len(job.Changes) == 0 || len(rulesOf(o.runner.Config, job.Route)) == 0
 	}
 	return len(job.Changes) == 0 && job.Note == ""

@@ -57,13 +57,15 @@ func (o *Outbox) succeed(job *store.Job) {
 	// After a limit, the next turn is likely to wait again, so that reason still stands.
 	o.reasons.end(job.Route, !isLimit(o.shared.err))
 	delete(o.retries, job.ID)
-	o.shared = retry{}
+	if job.Trigger != store.Message || !isLimit(o.shared.err) {
+		o.shared = retry{}
+	}
 }
 
 // fail leaves a job in the outbox, with the reason, until its next attempt.
 func (o *Outbox) fail(res result) error {
 	route, state := everyRoute, &o.shared
-	if !isShared(res.err) {
+	if !isShared(res.err) || res.job.Trigger == store.Message {
 		route, state = res.job.Route, cmp.Or(o.retries[res.job.ID], &retry{})
 		o.retries[res.job.ID] = state
 	}

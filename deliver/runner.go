@@ -85,12 +85,13 @@ func (r *Runner) parallel() int {
 	return defaultParallel
 }
 
-// admit lets one more turn start, and counts it against the limits.
-func (r *Runner) admit(ctx context.Context) error {
-	if err := r.checkLimits(); err != nil {
+// admit lets one more turn start. A person's own message is not paced.
+func (r *Runner) admit(ctx context.Context, job *store.Job) error {
+	paced := r.Limits.TurnsPerHour > 0 && job.Trigger != store.Message
+	if err := r.checkLimits(paced); err != nil {
 		return err
 	}
-	if err := r.Connect(ctx); err != nil {
+	if err := r.Connect(ctx); err != nil || !paced {
 		return err
 	}
 	return r.spendTurn()
@@ -112,7 +113,7 @@ func (r *Runner) run(ctx context.Context, job *store.Job) (*store.Turn, error) {
 // Deliver sends a job that is not in the outbox, with a few attempts, and returns the turns that they took.
 func (r *Runner) Deliver(ctx context.Context, job *store.Job) (turns []*store.Turn, err error) {
 	err = Patiently(ctx, func() error {
-		if err := r.admit(ctx); err != nil {
+		if err := r.admit(ctx, job); err != nil {
 			return err
 		}
 		turn, err := r.run(ctx, job)

@@ -30,13 +30,14 @@ type Options struct {
 type Engine struct {
 	opts     Options
 	project  atomic.Pointer[project.Project]
+	woken    chan struct{}
 	sequence atomic.Int64
 	withheld atomic.Pointer[string] // what tellWithheld saw last
 }
 
 // New opens nothing yet.
 func New(p *project.Project, opts Options) *Engine {
-	e := &Engine{opts: opts}
+	e := &Engine{opts: opts, woken: make(chan struct{}, 1)}
 	e.project.Store(p)
 	return e
 }

@@ -32,14 +32,13 @@ type run struct {
 	watched  *intake.Folder // the checkout, or the worktree
 	queue    *hooks.Project // nil outside a repository
 	sources  []intake.Source
-	woken    chan struct{}
 }
 
 // Run takes changes in and delivers them, until the task is done or ctx ends.
 func (e *Engine) Run(ctx context.Context, task *Task) error {
 	for {
 		err := e.withRunner(ctx, func(p *parts, runner *deliver.Runner) error {
-			r := &run{parts: p, task: task, runner: runner, woken: make(chan struct{}, 1)}
+			r := &run{parts: p, task: task, runner: runner}
 			return r.run(ctx)
 		})
 		if changed, ok := errors.AsType[*changedError](err); ok && task.lasts {
@@ -65,7 +64,7 @@ func (r *run) run(ctx context.Context) error {
 	defer r.watchReplaced(ctx)()
 	// Whatever ends the run aborts its turns first, and then waits for them.
 	ctx, abort := context.WithCancel(ctx)
-	defer r.outbox.Close()
+	defer r.outbox.Wait()
 	defer abort()
 	if err := r.task.begin(r, ctx); err != nil {
 		return err
@@ -87,14 +86,16 @@ func (r *run) open(ctx context.Context) (err error) {
 	if !r.task.paced {
 		r.runner.Limits.TurnsPerHour = 0
 	}
-	r.outbox, err = deliver.NewOutbox(r.runner, r.task.patience, r.wake)
+	if r.outbox, err = deliver.NewOutbox(r.runner, r.task.patience, r.wake); err == nil {
+		r.onClose(r.outbox.Close)
+	}
 	return err
 }
 
-// wake has the loop take a step. Any goroutine may call it.
-func (r *run) wake() {
+// wake has a Run's loop take a step. Any goroutine may call it.
+func (e *Engine) wake() {
 	select {
-	case r.woken <- struct{}{}:
+	case e.woken <- struct{}{}:
 	default:
 	}
 }

@@ -26,6 +26,9 @@ func (r *run) beginWatch(ctx context.Context) (err error) {
 	if r.watched, err = r.spaces.watch(ctx); err != nil {
 		return err
 	}
+	if agent, ok := r.runner.Agent.(interface{ Lend() }); ok {
+		agent.Lend()
+	}
 	// The server starts while the folder is read. Closing the agent ends this.
 	connected := make(chan error, 1)
 	go func() { connected <- r.runner.Connect(ctx) }()
@@ -50,7 +53,7 @@ func (r *run) beginWatch(ctx context.Context) (err error) {
 	return nil
 }
 
-// listen wakes the loop for what is no save: a queued commit, a move by git, or a change to the setup.
+// listen wakes the loop for what is no save: a queued commit, a message, a move by git, or a change to the setup.
 func (r *run) listen(ctx context.Context, saves *intake.Saves) {
 	lookAtQueue := func() {
 		if entries, _ := r.queue.Pending(); len(entries) > 0 {
@@ -61,7 +64,7 @@ func (r *run) listen(ctx context.Context, saves *intake.Saves) {
 		if r.checkConfig(ctx) != nil || r.checkRepository() != nil {
 			r.wake()
 		}
-		if saves.GitHasMoved() {
+		if left, _ := r.store.HasMessages(); left || saves.GitHasMoved() {
 			r.wake()
 		}
 		pause := setupCheck

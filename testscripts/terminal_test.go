@@ -10,6 +10,7 @@ import (
 func init() {
 	commands["terminal"] = terminal
 	commands["type"] = typeLine
+	commands["end-input"] = endInput
 }
 
 // terminal is start with stdin and stderr on a pseudo-terminal. Its screen stands for stderr.
@@ -28,5 +29,12 @@ func terminal(w *world, neg bool, args []string) {
 func typeLine(w *world, neg bool, args []string) {
 	w.need(!neg && len(args) > 1 && w.process(args[0]).keyboard != nil, "type NAME TEXT..., after terminal NAME")
 	_, err := io.WriteString(w.process(args[0]).keyboard, strings.Join(args[1:], " ")+"\r")
+	w.Check(err)
+}
+
+// endInput presses Ctrl-D.
+func endInput(w *world, neg bool, args []string) {
+	w.need(!neg && len(args) == 1 && w.process(args[0]).keyboard != nil, "end-input NAME, after terminal NAME")
+	_, err := io.WriteString(w.process(args[0]).keyboard, "\x04")
 	w.Check(err)
 }

@@ -20,12 +20,16 @@ var errClosed = fmt.Errorf("%w: the program is stopping", letta.ErrDisconnected)
 type Options struct {
 	Connection config.Connection
 	Credential string // the Cloud key or the remote server's token
+
+	// AgentID is the agent for which a server may be shared with this user's other commands, or "".
+	AgentID string
 }
 
 // Backend is safe for concurrent use.
 type Backend struct {
 	opts    Options
 	runtime runtime.Runtime
+	lender  bool // it outlasts other commands, so they use its server and it uses none of theirs
 	open    context.Context
 	close   context.CancelFunc
 
@@ -47,6 +51,9 @@ func New(opts Options) (*Backend, error) {
 	return b, nil
 }
 
+// Lend has a server that is started from now on offered to others. Call it before Client.
+func (b *Backend) Lend() { b.lender = true }
+
 // Client returns the live client. After a lost connection it dials again, and first replaces an
 // owned server: a fresh one has no half-done turn to wait for.
 func (b *Backend) Client(ctx context.Context) (*letta.Client, error) {
@@ -67,41 +74,53 @@ func (b *Backend) Client(ctx context.Context) (*letta.Client, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(b.open, cancel)()
-	opts, err := b.reach(ctx)
-	if err != nil {
-		return nil, err
-	}
-	opts.Timeout = b.opts.Connection.RequestTimeout.Duration()
-	b.client, err = letta.Dial(ctx, opts)
+	var err error
+	b.client, err = b.dial(ctx)
 	return b.client, err
 }
 
-// reach says where the server is, and starts it if it is ours.
-func (b *Backend) reach(ctx context.Context) (letta.Options, error) {
+// dial connects to the remote server, to one that is lent, or to one that it starts.
+func (b *Backend) dial(ctx context.Context) (*letta.Client, error) {
 	conn := b.opts.Connection
+	opts := letta.Options{Timeout: conn.RequestTimeout.Duration()}
+	dial := func(at runtime.Address) (*letta.Client, error) {
+		opts.URL, opts.Token, opts.Dir = at.URL, at.Token, at.WorkDir
+		return letta.Dial(ctx, opts)
+	}
 	if conn.Backend == config.BackendRemote {
 		address, err := socketURL(conn.URL)
-		return letta.Options{URL: address, Token: b.opts.Credential}, err
+		if err != nil {
+			return nil, err
+		}
+		return dial(runtime.Address{URL: address, Token: b.opts.Credential})
 	}
 
-	var opts letta.Options
 	agents := runtime.Agents{CloudKey: b.opts.Credential}
 	if conn.Backend == config.BackendLocal {
 		agents = runtime.Agents{Store: runtime.Store()}
 		opts.LockStore = func(ctx context.Context) (func(), error) { return runtime.LockStore(ctx, agents.Store) }
 	}
-	if limit := conn.StartupTimeout.Duration(); limit > 0 {
+	if lent, ok := b.runtime.Borrow(agents, b.opts.AgentID); ok && !b.lender {
+		if client, err := dial(lent); err == nil {
+			return client, nil
+		}
+	}
+	if err := b.start(ctx, agents); err != nil {
+		return nil, err
+	}
+	return dial(b.server.Address)
+}
+
+func (b *Backend) start(ctx context.Context, agents runtime.Agents) (err error) {
+	if limit := b.opts.Connection.StartupTimeout.Duration(); limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("connection.startup_timeout_ms ran out after %s", limit))
 		defer cancel()
 	}
-	server, err := b.runtime.Serve(ctx, agents)
-	if err != nil {
-		return opts, err
+	if b.server, err = b.runtime.Serve(ctx, agents); err != nil || !b.lender {
+		return err
 	}
-	b.server = server
-	opts.URL, opts.Token, opts.Dir = server.URL, server.Token, server.WorkDir
-	return opts, nil
+	return b.runtime.Lend(b.server, agents, b.opts.AgentID)
 }
 
 // Close ends the connection and an owned server, also while that is starting.

@@ -175,7 +175,14 @@ func (c *Client) route(f *frame) {
 		return
 	}
 	if sub != nil && f.Type == "stream_delta" {
-		sub.settings = nil // a turn that is not ours: the next session must ask how things stand
+		sub.settings = nil // a turn without a session: the next one must ask how things stand
+		if f.Delta.Type == "user_message" {
+			sub.foreign = f.Delta.OTID != sub.lastMessage
+		}
+	}
+	// The server asks every socket that has had the conversation, and takes the first answer.
+	if (sub == nil || sub.foreign) && f.Type == "control_request" {
+		return
 	}
 	if reply, ok := refuseUnattended(f); ok {
 		go c.send(reply)

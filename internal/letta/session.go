@@ -47,6 +47,9 @@ type subscription struct {
 	model    string
 	window   int
 	inbox    *inbox // nil while no session is open
+
+	lastMessage string // the id of the last one that we sent
+	foreign     bool   // the turn under way is another client's, such as that of `ask` beside a watcher
 }
 
 // Session runs the turns of one conversation, one at a time. It is not safe for concurrent use.
@@ -57,6 +60,7 @@ type Session struct {
 	settings *settings
 	inbox    *inbox
 	state    serverState
+	sent     string // the id of its last message
 	failed   bool
 }
 
@@ -144,7 +148,7 @@ func (s *Session) Close() {
 	if sub == nil || sub.inbox != s.inbox {
 		return
 	}
-	sub.inbox = nil
+	sub.inbox, sub.lastMessage = nil, s.sent
 	for f := s.inbox.take(); f != nil; f = s.inbox.take() {
 		s.state.observe(f)
 		if reply, ok := refuseUnattended(f); ok {
@@ -152,7 +156,7 @@ func (s *Session) Close() {
 		}
 	}
 	if s.failed || s.state.busy() {
-		delete(c.open, s.scope.ConversationID)
+		sub.settings, sub.model = nil, ""
 	}
 	if c.spoilt != nil && !c.hasSessions() {
 		c.drop(c.spoilt)
@@ -183,6 +187,7 @@ func (s *Session) Settle(ctx context.Context) (*Outcome, error) {
 // Send runs one turn, and aborts it if ctx ends. Each attempt needs an id of its own. The outcome
 // says how far a failed turn came.
 func (s *Session) Send(ctx context.Context, messageID, text string) (Outcome, error) {
+	s.sent = messageID
 	outcome, err := s.send(ctx, messageID, text)
 	outcome.MessageID = messageID
 	s.failed = s.failed || err != nil

@@ -98,7 +98,7 @@ func (p *Project) Backend() (*backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return backend.New(backend.Options{Connection: p.Config.Connection, Credential: credential})
+	return backend.New(backend.Options{Connection: p.Config.Connection, Credential: credential, AgentID: p.Config.AgentID})
 }
 
 // AgentKey identifies the configured agent and backend in the store.

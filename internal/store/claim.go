@@ -38,16 +38,19 @@ func (s *Store) TakeSlot() (*Slot, error) {
 	return slot, nil
 }
 
+// Number tells the slot from those of other processes. It is never 0.
+func (s *Slot) Number() int { return s.number }
+
 // Close gives the slot up.
 func (s *Slot) Close() { _ = s.lock.Unlock() }
 
 func (s *Slot) dropLapsedClaims(tx *Tx) error {
-	numbers, err := collect(tx, column[int], "SELECT DISTINCT slot FROM jobs WHERE slot != 0")
+	numbers, err := collect(tx, column[int], "SELECT slot FROM jobs WHERE slot != 0 UNION SELECT asker FROM jobs WHERE asker != 0")
 	for _, number := range numbers {
 		if s.isAnother(number) {
 			continue
 		}
-		if err := tx.run("UPDATE jobs SET slot = 0 WHERE slot = ?", number); err != nil {
+		if err := tx.run("UPDATE jobs SET slot = iif(slot = ?1, 0, slot), asker = iif(asker = ?1, 0, asker) WHERE ?1 IN (slot, asker)", number); err != nil {
 			return err
 		}
 	}
@@ -68,7 +71,8 @@ func (s *Slot) Claim(choose func([]Job) *Job) (job *Job, err error) {
 			return err
 		}
 		for i := range jobs {
-			jobs[i].Elsewhere = s.isAnother(jobs[i].slot)
+			j := &jobs[i]
+			j.Elsewhere, j.Reserved, j.Ours = s.isAnother(j.slot), s.isAnother(j.asker), j.asker == s.number
 		}
 		if job = choose(jobs); job == nil {
 			return nil

@@ -20,6 +20,7 @@ const (
 	Commit    Trigger = "commit"
 	Checkout  Trigger = "git" // a summary of what git itself changed
 	Review    Trigger = "review"
+	Message   Trigger = "message"   // a person's own words
 	Dismissal Trigger = "dismissal" // tells a review's conversation that a person dismissed a finding
 )
 
@@ -41,17 +42,27 @@ type Job struct {
 
 	Part, Parts int // of a review that takes several messages, which is never stored
 
-	Elsewhere bool // another process is sending it; set only by Claim
-	slot      int
+	// A Message has the person's words in Note.
+	AboutPath    string
+	AboutFinding string
+	Teaches      bool // the agent may draw a lesson from it
+
+	// These are set only by Claim.
+	Elsewhere bool // another process is sending it
+	Reserved  bool // a person waits for it at another process
+	Ours      bool // a person waits for it at this one
+
+	slot, asker int
 }
 
-const selectJobs = `SELECT id, route, cause, commit_hash, branch, note, left_out, backlog, created, message_id, refusals, problem, slot
-	FROM jobs ORDER BY id`
+const selectJobs = `SELECT id, route, cause, commit_hash, branch, note, left_out, backlog, created, message_id, refusals, problem, slot,
+	about_path, about_finding, teaches, asker FROM jobs ORDER BY id`
 
 func scanJob(rows *sql.Rows) (j Job, err error) {
 	var created int64
 	var leftOut []byte
-	err = rows.Scan(&j.ID, &j.Route, &j.Trigger, &j.Commit, &j.Branch, &j.Note, &leftOut, &j.Backlog, &created, &j.MessageID, &j.Refusals, &j.Problem, &j.slot)
+	err = rows.Scan(&j.ID, &j.Route, &j.Trigger, &j.Commit, &j.Branch, &j.Note, &leftOut, &j.Backlog, &created, &j.MessageID, &j.Refusals, &j.Problem, &j.slot,
+		&j.AboutPath, &j.AboutFinding, &j.Teaches, &j.asker)
 	j.Created = time.UnixMilli(created)
 	return j, cmp.Or(err, json.Unmarshal(leftOut, &j.LeftOut))
 }

@@ -44,6 +44,7 @@ type Turn struct {
 	Trigger   Trigger       `json:"trigger"`
 	Route     string        `json:"route"`
 	Commit    string        `json:"commit,omitempty"`
+	Request   string        `json:"request,omitempty"` // the person's own words
 	FileCount int           `json:"file_count"`
 	Files     []event.File  `json:"files"`
 	Reply     string        `json:"reply"`
@@ -66,9 +67,9 @@ type TurnFilter struct {
 
 // StartTurn records a turn and gives it its id.
 func (tx *Tx) StartTurn(t *Turn) (err error) {
-	t.ID, err = single[int64](tx, `INSERT INTO turns (started, cause, route, commit_hash, outcome, file_count, files)
-		VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		t.Started.UnixMilli(), t.Trigger, t.Route, t.Commit, Unfinished, len(t.Files), jsonList(t.Files[:min(len(t.Files), maxListedFiles)]))
+	t.ID, err = single[int64](tx, `INSERT INTO turns (started, cause, route, commit_hash, outcome, request, file_count, files)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		t.Started.UnixMilli(), t.Trigger, t.Route, t.Commit, Unfinished, t.Request, len(t.Files), jsonList(t.Files[:min(len(t.Files), maxListedFiles)]))
 	return err
 }
 
@@ -76,7 +77,7 @@ func (tx *Tx) StartTurn(t *Turn) (err error) {
 func (tx *Tx) FinishTurn(t *Turn) error {
 	reply := display.Clip(t.Reply, maxReplyBytes)
 	err := tx.run(`UPDATE turns SET outcome = ?1, problem = ?2, reply = ?3, edits = ?4, findings = ?5,
-		size = octet_length(files) + octet_length(?2 || ?3 || ?4 || ?5), prompt_tokens = ?6, completion_tokens = ?7, total_tokens = ?8 WHERE id = ?9`,
+		size = octet_length(files || request) + octet_length(?2 || ?3 || ?4 || ?5), prompt_tokens = ?6, completion_tokens = ?7, total_tokens = ?8 WHERE id = ?9`,
 		t.Outcome, t.Problem, reply, jsonList(t.Edits), jsonList(t.Findings), t.Usage.Prompt, t.Usage.Completion, t.Usage.Total, t.ID)
 	if err != nil {
 		return err
@@ -104,13 +105,13 @@ func (s *Store) Turns(f TurnFilter) ([]Turn, error) {
 		f.Limit = -1
 	}
 	pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(f.Text) + "%"
-	return collect(s.db, scanTurn, `SELECT id, started, cause, route, commit_hash, outcome, problem, file_count, files, edits, findings, reply,
+	return collect(s.db, scanTurn, `SELECT id, started, cause, route, commit_hash, outcome, problem, request, file_count, files, edits, findings, reply,
 		prompt_tokens, completion_tokens, total_tokens FROM turns
 		WHERE (?1 = 0 OR id = ?1)
 		AND (?2 = '' OR instr(files, 'path":' || ?2) OR instr(files, 'path":' || ?3) OR instr(edits, ?2) OR instr(edits, ?3))
 		AND (substr(commit_hash, 1, length(?4)) = ?4
 			OR (route, commit_hash) IN (SELECT route, tip FROM range_commits WHERE substr(hash, 1, length(?4)) = ?4))
-		AND (?5 = '%%' OR reply LIKE ?5 ESCAPE '\' OR findings LIKE ?5 ESCAPE '\' OR problem LIKE ?5 ESCAPE '\')
+		AND (?5 = '%%' OR reply LIKE ?5 ESCAPE '\' OR findings LIKE ?5 ESCAPE '\' OR problem LIKE ?5 ESCAPE '\' OR request LIKE ?5 ESCAPE '\')
 		ORDER BY id DESC LIMIT ?6`, f.ID, file, folder, strings.ToLower(f.Commit), pattern, f.Limit)
 }
 
@@ -124,7 +125,7 @@ func (s *Store) Tokens() (used, total int64, err error) {
 func scanTurn(rows *sql.Rows) (t Turn, err error) {
 	var started int64
 	var files, edits, findings []byte
-	err = rows.Scan(&t.ID, &started, &t.Trigger, &t.Route, &t.Commit, &t.Outcome, &t.Problem, &t.FileCount, &files, &edits, &findings, &t.Reply,
+	err = rows.Scan(&t.ID, &started, &t.Trigger, &t.Route, &t.Commit, &t.Outcome, &t.Problem, &t.Request, &t.FileCount, &files, &edits, &findings, &t.Reply,
 		&t.Usage.Prompt, &t.Usage.Completion, &t.Usage.Total)
 	if err != nil {
 		return t, err

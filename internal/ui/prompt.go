@@ -124,8 +124,9 @@ func (t *Terminal) converse(ctx context.Context, talk func() error) error {
 // prompt repeats a question until accept likes the answer.
 func (t *Terminal) prompt(ctx context.Context, question string, accept func(string) bool) (string, error) {
 	for {
+		answer := t.input.expect()
 		t.say(t.err.sprintf("%s ", question))
-		line, err := t.input.readLine(ctx)
+		line, err := t.input.await(ctx, answer)
 		if err != nil {
 			t.say("\n")
 			return "", err

@@ -12,6 +12,9 @@ import (
 // noReflection keeps the server from starting subagents, which have its built-in tools.
 const noReflection = `{"reflectionTrigger":"off","memoryReminderInterval":null}`
 
+// ownerFile is locked by the program that started the server.
+const ownerFile = "owner"
+
 // privateDir holds a server's settings and its empty working directory. Being fresh, it has none of
 // the user's allow rules or mods, and no record of an interrupted turn to run again.
 type privateDir struct {
@@ -57,7 +60,7 @@ func newPrivateDir(ctx context.Context) (privateDir, error) {
 }
 
 func own(path string) (privateDir, bool) {
-	d := privateDir{path, flock.New(filepath.Join(path, "owner"))}
+	d := privateDir{path, flock.New(filepath.Join(path, ownerFile))}
 	ok, _ := d.owner.TryLock()
 	return d, ok
 }

@@ -18,8 +18,7 @@ type Agents struct {
 // Server is an App Server of our own, which only we can reach.
 type Server struct {
 	*Process
-	Token   string
-	WorkDir string // empty
+	Address Address
 	private privateDir
 }
 
@@ -29,7 +28,7 @@ func (r Runtime) Serve(ctx context.Context, agents Agents) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the Letta server: %w", err)
 	}
-	s := &Server{Token: rand.Text(), WorkDir: private.work(), private: private}
+	s := &Server{Address: Address{Token: rand.Text(), WorkDir: private.work()}, private: private}
 
 	backend, source := "api", "LETTA_API_KEY="+agents.CloudKey
 	if agents.Store != "" {
@@ -39,12 +38,13 @@ func (r Runtime) Serve(ctx context.Context, agents Agents) (*Server, error) {
 		"LETTA_CONFIG_DIR="+private.config(),
 		"GIT_CEILING_DIRECTORIES="+private.path, // a home folder under git is not described to the model
 		"LETTA_DISABLE_CRON_SCHEDULER=1", "LETTA_DISABLE_PERMISSION_WATCHERS=1", "LETTA_DISABLE_SKILL_WATCHERS=1")
-	cmd := r.Command(context.WithoutCancel(ctx), env, append([]string{"--backend", backend}, ServerArgs("127.0.0.1:0", s.Token)...)...)
-	cmd.Dir = s.WorkDir
+	cmd := r.Command(context.WithoutCancel(ctx), env, append([]string{"--backend", backend}, ServerArgs("127.0.0.1:0", s.Address.Token)...)...)
+	cmd.Dir = s.Address.WorkDir
 	if s.Process, err = Listen(ctx, cmd); err != nil {
 		private.remove()
 		return nil, problem.New("Run `hypervigilant runtime status`.", "the Letta server did not start: %w", err)
 	}
+	s.Address.URL = s.URL
 	return s, nil
 }
 
