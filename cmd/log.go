@@ -16,7 +16,7 @@ type logCmd struct {
 	projectArg
 	Turn   int64  `placeholder:"ID" help:"Show this turn alone, with all its files."`
 	File   string `placeholder:"PATH" predictor:"file" help:"Only turns that delivered or wrote this file or folder."`
-	Commit string `placeholder:"REV" help:"Only turns for this commit."`
+	Commit string `placeholder:"REV" help:"Only turns for this commit, also from before a rebase or a new message."`
 	Grep   string `placeholder:"TEXT" help:"Only turns whose reply, findings or error hold this text."`
 	Limit  int    `short:"n" default:"20" help:"Show at most this many turns; 0 shows all."`
 	JSON   bool   `name:"json" help:"Print a JSON array."`
@@ -31,13 +31,17 @@ func (c logCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	turns, err := e.Turns(app.Ctx, store.TurnFilter{ID: c.Turn, File: c.File, Commit: c.Commit, Text: c.Grep, Limit: c.Limit})
+	history, err := e.Turns(app.Ctx, store.TurnFilter{ID: c.Turn, File: c.File, Commit: c.Commit, Text: c.Grep, Limit: c.Limit})
+	turns := history.Turns
+	if history.Note != "" {
+		app.Term.Notef("%s", history.Note)
+	}
 	switch {
 	case err != nil:
 		return err
 	case c.JSON:
 		return app.Term.JSON(append([]store.Turn{}, turns...))
-	case len(turns) == 0:
+	case len(turns) == 0 && history.Note == "":
 		app.Term.Notef("No turns to show.")
 	}
 	for _, turn := range turns {
@@ -70,7 +74,7 @@ func (c logCmd) print(term *ui.Terminal, turn store.Turn) {
 		term.Printf("  wrote   %s\n", ui.Cyan(path))
 	}
 	for _, f := range turn.Findings {
-		term.Printf("  %-7s %s %s %s\n", f.Severity, ui.Cyan(fmt.Sprintf("%s:%d:", f.Path, f.Line)), f.Message, ui.Dim("["+f.ID+"]"))
+		term.Printf("  %-7s %s %s %s\n", f.Severity, ui.Cyan(f.Place()+":"), f.Message, ui.Dim("["+f.ID+"]"))
 	}
 	if turn.Problem != "" {
 		term.Printf("  error   %s\n", turn.Problem)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/git"
@@ -9,28 +10,43 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// Turns lists the history, newest first. The filter's commit may be any name that git knows,
+// History is some turns, newest first.
+type History struct {
+	Turns []store.Turn
+	Note  string // of the commit that was asked for: that it waits, was skipped, or was reviewed under another hash
+}
+
+// Turns lists the history. The filter's commit may be any name that git knows,
 // and its file is as the person typed it.
-func (e *Engine) Turns(ctx context.Context, filter store.TurnFilter) (turns []store.Turn, err error) {
+func (e *Engine) Turns(ctx context.Context, filter store.TurnFilter) (h History, err error) {
 	if filter.File != "" {
 		if filter.File, err = e.Project().Path(filter.File); err != nil {
-			return nil, err
+			return h, err
 		}
 		if filter.File == "." {
 			filter.File = "" // the whole project
 		}
 	}
 	if filter.Commit, err = e.resolveCommit(ctx, filter.Commit); err != nil {
-		return nil, err
+		return h, err
 	}
 	err = e.reading(ctx, func(st *store.Store) error {
-		turns, err = st.Turns(filter)
+		h.Turns, err = st.Turns(filter)
+		if err != nil || filter.Commit == "" || slices.ContainsFunc(h.Turns, func(t store.Turn) bool { return t.Outcome.Taken() }) {
+			return err
+		}
+		p := e.partsOf(st)
+		defer p.close()
+		other, err := p.commitHistory(ctx, filter)
+		if h.Note = other.Note; len(other.Turns) > 0 {
+			h.Turns = other.Turns
+		}
 		return err
 	})
-	if err == nil && filter.ID != 0 && len(turns) == 0 {
+	if err == nil && filter.ID != 0 && len(h.Turns) == 0 {
 		err = problem.Setup("Run `hypervigilant log` for the turns that are kept.", "there is no turn %d", filter.ID)
 	}
-	return turns, err
+	return h, err
 }
 
 // resolveCommit leaves the start of a hash as it is, since git may have pruned that commit.
