@@ -94,7 +94,7 @@ func (f *Folder) historyHad(ctx context.Context, path string, version *change.Ve
 		return false
 	}
 	commit, _ := git.Line(ctx, f.Root, "log", "-1", "--format=%H", "--no-show-signature", "--since=1.year", "--full-history",
-		"--find-object="+string(bytes.TrimSpace(blob)), "HEAD", "--", ":(literal)"+path)
+		"--find-object="+string(bytes.TrimSpace(blob)), "HEAD", "--", path)
 	return commit != ""
 }
 

@@ -63,7 +63,7 @@ func (v *view) concerns(f *store.Finding) bool {
 	} else if f.State == store.FindingResolved && !f.Deleted {
 		return false
 	}
-	_, arrived := v.arrival(f)
+	_, arrived := v.arrival(f, false)
 	return arrived
 }
 

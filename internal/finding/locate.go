@@ -47,7 +47,7 @@ func (v *view) locate(f *store.Finding) (store.Place, presence) {
 			return p, present
 		}
 	}
-	if p, ok := v.arrival(f); ok {
+	if p, ok := v.arrival(f, v.had(f) && !f.Deleted && f.Places[len(f.Places)-1].Lines > 0); ok {
 		return p, present
 	}
 	return v.lastResort(f, paths)
@@ -120,7 +120,7 @@ func (v *view) carry(f *store.Finding, was store.Place, c *change.Change) (store
 			return pasted, present
 		}
 	}
-	if p, ok := v.arrival(f); ok {
+	if p, ok := v.arrival(f, was.Lines > 0); ok {
 		return p, present
 	}
 	switch {
@@ -148,12 +148,11 @@ func pastedIn(f *store.Finding, was store.Place, before, after *fileText) (store
 }
 
 // arrival finds the finding's text in another file, which the changes have brought it to.
-func (v *view) arrival(f *store.Finding) (best store.Place, ok bool) {
-	// Text that has only just gone needs less to be recognised.
-	justGone := v.had(f) && !f.Deleted && f.Places[len(f.Places)-1].Lines > 0
+// Text that has only just gone from its own file needs less to be recognised.
+func (v *view) arrival(f *store.Finding, justGone bool) (best store.Place, ok bool) {
 	bestLikeness := -1.0
 	for _, c := range v.Changes {
-		if c.New == nil || c.Path == f.Path {
+		if c.New == nil {
 			continue
 		}
 		text := v.file(c.Path)
@@ -166,7 +165,7 @@ func (v *view) arrival(f *store.Finding) (best store.Place, ok bool) {
 			if sameHash(p.File, text.version) {
 				likeness = 1
 			}
-			telling := isLong(text.join(linesOf(found)), longLine) || justGone && (likeness > 0 || p.Around == "" || v.lacks(f.Path) || v.touches(f.Path))
+			telling := isLong(text.join(linesOf(found)), longLine) || justGone && (likeness > 0 || v.lacks(f.Path) || slices.ContainsFunc(pathsOf(f), v.touches))
 			if (telling || likeness >= alike) && likeness > bestLikeness {
 				best, bestLikeness, ok = found, likeness, true
 			}
