@@ -31,9 +31,8 @@ func (d *doctor) checkRuntime() (string, error) {
 		return "", err
 	}
 	release, err := found.Release(d.app.Ctx)
-	if err == nil && release != runtime.Version {
-		err = caution{problem.New("Run `hypervigilant runtime install`.",
-			"%s is Letta Code %s, and Hypervigilant is tested with %s", found.Program, release, runtime.Version)}
+	if untested := found.Untested(release); err == nil && untested != nil {
+		err = caution{untested}
 	}
 	return "Letta Code " + release, err
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hypervigilant/internal/backend/runtime"
+	"hypervigilant/internal/problem"
 )
 
 type runtimeCmd struct {
@@ -53,8 +54,8 @@ func (runtimeStatusCmd) Run(app *App) error {
 		app.Term.Printf("Run by:       %s\n", found.Interpreter)
 	}
 	app.Term.Printf("Local agents: %s\n", runtime.Store())
-	if release != runtime.Version {
-		app.Term.Warnf("the tested release is Letta Code %s, which `hypervigilant runtime install` fetches", runtime.Version)
+	if err := found.Untested(release); err != nil {
+		app.Term.Warnf("%v. %s", err, problem.Cure(err))
 	}
 	return nil
 }

@@ -18,8 +18,33 @@ const (
 		"SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP " +
 		"LETTA_BASE_URL LETTA_CODE_TELEM DO_NOT_TRACK LETTA_ARTIFACTS LETTA_ARTIFACTS_DIR"
 	// Only a server with a local agent store talks to model providers itself.
-	providerVariables = "*_API_KEY *_BASE_URL OLLAMA_* ANTHROPIC_* OPENAI_* AZURE_OPENAI_* AWS_* GOOGLE_* CLOUDFLARE_* HF_TOKEN"
+	providerVariables = "*_API_KEY *_BASE_URL OLLAMA_* LETTA_OLLAMA_CONTEXT_LENGTH " +
+		"ANTHROPIC_* OPENAI_* AZURE_OPENAI_* AWS_* GOOGLE_* CLOUDFLARE_* HF_TOKEN"
 )
+
+// patientProviders leaves a slow model on a person's own machine to the turn's time limit. The server would
+// drop the request after five minutes, and silently start it again.
+var patientProviders = []string{
+	"OLLAMA_TIMEOUT_MS=" + day, "LLAMA_CPP_TIMEOUT_MS=" + day, "LMSTUDIO_TIMEOUT_MS=" + day, "OPENAI_COMPATIBLE_TIMEOUT_MS=" + day,
+}
+
+const day = "86400000"
+
+// noProxy adds loopback to the hosts that env keeps from a proxy. Unlike Go, Bun makes no exception for it.
+func noProxy(env []string) []string {
+	hosts := "localhost,127.0.0.1,::1,[::1],0.0.0.0"
+	for _, entry := range env {
+		name, listed, _ := strings.Cut(entry, "=")
+		switch {
+		case !strings.EqualFold(name, "NO_PROXY") || listed == "":
+		case listed == "*":
+			return nil
+		default:
+			hosts += "," + listed
+		}
+	}
+	return []string{"NO_PROXY=" + hosts, "no_proxy=" + hosts}
+}
 
 func inherited(providers bool) []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {

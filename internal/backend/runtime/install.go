@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,14 +19,14 @@ const (
 	lockRetry  = 20 * time.Millisecond
 )
 
-// Install fetches the pinned runtime with npm, unless it is there. Others never see half of one.
+// Install fetches the pinned Letta Code and Bun with npm, unless they are there. Others never see half of one.
 // It calls fetching before the slow part.
 func Install(ctx context.Context, fetching func(packages []string)) (Runtime, error) {
 	dir, err := installDir()
 	if err != nil {
 		return Runtime{}, err
 	}
-	if r, ok := installed(dir); ok {
+	if r, ok := installed(dir); ok && r.HasBun() {
 		return r, nil
 	}
 	unlock, err := lock(ctx, dir+".lock")
@@ -35,7 +34,7 @@ func Install(ctx context.Context, fetching func(packages []string)) (Runtime, er
 		return Runtime{}, problem.New("Set "+DirVariable+" to a folder that you can write to.", "cannot install the Letta runtime: %w", err)
 	}
 	defer unlock()
-	if r, ok := installed(dir); ok {
+	if r, ok := installed(dir); ok && r.HasBun() {
 		return r, nil
 	}
 
@@ -60,13 +59,8 @@ func fetch(ctx context.Context, dir string, fetching func([]string)) error {
 	if err != nil {
 		return problem.Setup("Install Node.js, which brings npm.", "npm is needed to install the Letta runtime, and is not on PATH")
 	}
-	packages := []string{"@letta-ai/letta-code@" + Version}
-	interpreter, ok := recentNode(ctx)
-	if !ok {
-		var bun string
-		bun, interpreter = bunPackage(goruntime.GOOS, goruntime.GOARCH, usesMusl())
-		packages = append(packages, bun+"@"+bunVersion)
-	}
+	bun, interpreter := bunPackage(goruntime.GOOS, goruntime.GOARCH, usesMusl())
+	packages := []string{"@letta-ai/letta-code@" + Version, bun + "@" + bunVersion}
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
@@ -86,19 +80,6 @@ func fetch(ctx context.Context, dir string, fetching func([]string)) error {
 	r, _ := installed(dir)
 	_, err = r.Release(ctx)
 	return err
-}
-
-// recentNode returns the path of a Node that can run Letta Code.
-func recentNode(ctx context.Context) (string, bool) {
-	out, err := exec.CommandContext(ctx, "node", "-p", "process.version + ' ' + process.execPath").Output()
-	version, path, _ := strings.Cut(strings.TrimSpace(string(out)), " ")
-	return path, err == nil && nodeSuffices(version)
-}
-
-func nodeSuffices(version string) bool {
-	var major, minor int
-	_, err := fmt.Sscanf(version, "v%d.%d", &major, &minor)
-	return err == nil && (major > 22 || major == 22 && minor >= 19)
 }
 
 // bunPackage names the package in which Bun's makers publish it, and the program inside.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hypervigilant/internal/problem"
@@ -19,7 +20,7 @@ const (
 	DirVariable = "HYPERVIGILANT_RUNTIME_DIR"
 
 	script = "node_modules/@letta-ai/letta-code/letta.js"
-	// interpreterFile holds the path of Node or Bun, as a git hook's PATH may have neither.
+	// interpreterFile holds the path of Bun within an installation. The first release could put the system's Node there.
 	interpreterFile = "interpreter"
 )
 
@@ -73,6 +74,11 @@ func installed(dir string) (Runtime, bool) {
 	return r, err == nil && exists(r.Program) && exists(r.Interpreter)
 }
 
+// HasBun reports a runtime that runs on the tested Bun, which no upgrade of other software can take away.
+func (r Runtime) HasBun() bool {
+	return r.Dir != "" && strings.HasPrefix(r.Interpreter, r.Dir+string(filepath.Separator))
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
@@ -81,14 +87,15 @@ func exists(path string) bool {
 // Command prepares a run of letta in the environment env, with telemetry off unless env says otherwise.
 func (r Runtime) Command(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	defaults := []string{"DO_NOT_TRACK=1", "LETTA_CODE_TELEM=0", "DISABLE_AUTOUPDATER=1"}
+	defaults = append(defaults, patientProviders...)
 	argv := append([]string{r.Program}, args...)
 	if r.Interpreter != "" {
 		argv = append([]string{r.Interpreter}, argv...)
 		defaults = append(defaults, "BUN_RUNTIME_TRANSPILER_CACHE_PATH="+filepath.Join(r.Dir, "cache"))
 	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Env = append(defaults, env...) //nolint:gocritic // the last value of a name wins
-	cmd.Dir = filepath.Dir(r.Program)  // never the checkout, whose .env and bunfig.toml Bun would load
+	cmd.Env = slices.Concat(defaults, env, noProxy(env)) // the last value of a name wins
+	cmd.Dir = filepath.Dir(r.Program)                    // never the checkout, whose .env and bunfig.toml Bun would load
 	return cmd
 }
 
@@ -100,6 +107,18 @@ func (r Runtime) Release(ctx context.Context) (string, error) {
 	}
 	release, _, _ := strings.Cut(strings.TrimSpace(string(out)), " ")
 	return release, nil
+}
+
+// Untested says how a runtime of that release differs from the tested one, or is nil.
+func (r Runtime) Untested(release string) error {
+	const cure = "Run `hypervigilant runtime install`."
+	switch {
+	case release != Version:
+		return problem.New(cure, "%s is Letta Code %s, and Hypervigilant is tested with %s", r.Program, release, Version)
+	case r.Dir != "" && !r.HasBun():
+		return problem.New(cure, "the runtime depends on %s, which is untested and which an upgrade may remove", r.Interpreter)
+	}
+	return nil
 }
 
 // Connect prepares the command that adds a model provider to the local agent store.

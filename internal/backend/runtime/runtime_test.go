@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	goruntime "runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -15,11 +16,13 @@ import (
 	"time"
 )
 
-func TestNodeSuffices(t *testing.T) {
-	for version, want := range map[string]bool{"v20.20.2": false, "v22.18.9": false, "v22.19.0": true, "v24.0.0": true, "": false} {
-		if got := nodeSuffices(version); got != want {
-			t.Errorf("%q: got %t", version, got)
-		}
+func TestLoopbackIsKeptFromProxies(t *testing.T) {
+	got := noProxy([]string{"HTTP_PROXY=x", "no_proxy=.corp.invalid"})
+	if len(got) != 2 || !strings.HasPrefix(got[0], "NO_PROXY=localhost,127.0.0.1,") || !strings.HasSuffix(got[1], ",.corp.invalid") {
+		t.Errorf("got %v", got)
+	}
+	if got := noProxy([]string{"NO_PROXY=*"}); got != nil {
+		t.Errorf("a star became %v", got)
 	}
 }
 
@@ -51,22 +54,28 @@ func TestOnlyWhatIsNeededIsInherited(t *testing.T) {
 	}
 }
 
-// The npm here is a stand-in that counts its runs. The real one is run by `make test` itself.
-func TestInstallsOnceForAllWhoAsk(t *testing.T) {
-	bin := t.TempDir()
+// fakeNpm puts a recent Node on PATH, and an npm that logs its runs. The real npm is run by `make test` itself.
+func fakeNpm(t *testing.T) (bin string) {
+	bin = t.TempDir()
+	_, bun := bunPackage(goruntime.GOOS, goruntime.GOARCH, usesMusl())
 	for name, text := range map[string]string{
-		"node": `case $1 in -p) echo "v24.1.0 $0";; *) echo "` + Version + ` (Letta Code)";; esac`,
-		"npm":  `echo "$@" >>"$0.log"; mkdir -p ` + filepath.Dir(script) + `; touch ` + script,
+		"node": `echo "` + Version + ` (Letta Code)"`,
+		"npm": `echo "$@" >>"$0.log"; mkdir -p ` + filepath.Dir(script) + ` ` + filepath.Dir(bun) + `; touch ` + script +
+			`; cp "${0%/*}/node" ` + bun,
 	} {
 		check(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+text), 0o700))
 	}
 	t.Setenv("PATH", bin+":/usr/bin:/bin")
 	t.Setenv(DirVariable, t.TempDir())
+	return bin
+}
 
+func TestInstallsOnceForAllWhoAsk(t *testing.T) {
+	bin := fakeNpm(t)
 	var all sync.WaitGroup
 	for range 4 {
 		all.Go(func() {
-			if r, err := Install(t.Context(), func([]string) {}); err != nil || r.Interpreter != filepath.Join(bin, "node") {
+			if r, err := Install(t.Context(), func([]string) {}); err != nil || !r.HasBun() {
 				t.Errorf("got %+v, %v", r, err)
 			}
 		})
@@ -74,13 +83,26 @@ func TestInstallsOnceForAllWhoAsk(t *testing.T) {
 	all.Wait()
 	log, err := os.ReadFile(filepath.Join(bin, "npm.log"))
 	check(t, err)
-	if runs := string(log); strings.Count(runs, "\n") != 1 || !strings.Contains(runs, "--ignore-scripts") || strings.Contains(runs, "@oven") {
+	if runs := string(log); strings.Count(runs, "\n") != 1 || !strings.Contains(runs, "--ignore-scripts") || !strings.Contains(runs, "@"+bunVersion) {
 		t.Errorf("npm ran as:\n%s", runs)
 	}
 
-	check(t, os.Remove(filepath.Join(bin, "node")))
-	if r, _ := Find(); r.Dir != "" {
-		t.Error("a runtime whose Node is gone counts as installed")
+	check(t, os.RemoveAll(bin))
+	if r, err := Find(); !r.HasBun() {
+		t.Errorf("without Node: %+v, %v", r, err)
+	}
+}
+
+func TestAnInstallationOnNodeWorksUntilItGetsBun(t *testing.T) {
+	node := filepath.Join(fakeNpm(t), "node")
+	r, err := Install(t.Context(), func([]string) {})
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(r.Dir, interpreterFile), []byte(node), 0o600))
+	if r, err := Find(); r.Interpreter != node || r.HasBun() {
+		t.Errorf("found %+v, %v", r, err)
+	}
+	if r, err := Install(t.Context(), func([]string) {}); !r.HasBun() {
+		t.Errorf("installed %+v, %v", r, err)
 	}
 }
 
