@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/guard"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
@@ -32,7 +33,7 @@ type attempt struct {
 	session  Session
 
 	context store.Context // what the conversation holds
-	message message
+	message prompt.Message
 	told    func(*store.Tx) error // records that the message's news has been passed on
 	answer  string                // the reply to the last thing said
 	lost    string                // why the model has lost sight of the message, or ""
@@ -79,24 +80,6 @@ func (a *attempt) begin() (err error) {
 	a.files, err = w.Guard.Turn(guard.TurnOptions{ID: a.turn.ID, Route: a.job.Route, Changes: a.job.Changes,
 		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold})
 	return err
-}
-
-func (a *attempt) compose() error {
-	findings, toldFindings, err := a.Findings.Brief(a.job.Route, a.workspace.Branch, a.job.Changes)
-	if err != nil {
-		return err
-	}
-	undone, toldUndone, err := a.Conversations.UndoNotice(a.job.Route)
-	if err != nil {
-		return err
-	}
-	a.message = message{cfg: a.Config, secrets: a.Secrets, job: a.job, policy: a.files.Policy(), news: []string{undone, findings},
-		onShown: a.files.Shown}
-	if a.job.Refusals == 0 {
-		a.message.budget = a.Budget()
-	}
-	a.told = func(tx *store.Tx) error { return errors.Join(toldFindings(tx), toldUndone(tx)) }
-	return nil
 }
 
 func (a *attempt) openSession(ctx context.Context) (err error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
@@ -40,6 +41,7 @@ func (a *attempt) converse(ctx context.Context, resumed bool) (err error) {
 }
 
 func (a *attempt) start(ctx context.Context) error {
+	a.checkContext(ctx)
 	if a.isFull() {
 		if err := a.summarise(ctx); err != nil {
 			return err
@@ -62,10 +64,10 @@ func (a *attempt) repeat(ctx context.Context) error {
 
 // sendMessage writes the whole message for what the conversation holds now, and sends it.
 func (a *attempt) sendMessage(ctx context.Context, id, preface string) error {
-	if err := a.compose(); err != nil {
+	if err := a.compose(ctx, (*prompt.Writer).Write); err != nil {
 		return err
 	}
-	return a.say(ctx, id, preface+a.message.String())
+	return a.say(ctx, id, preface+a.message.Text)
 }
 
 // followUpID starts with the id of the job's message, so that finding it proves that the message arrived.
@@ -106,7 +108,7 @@ func (a *attempt) note(outcome letta.Outcome) {
 
 // checkOpened fails if the message only listed a file, and the agent never looked at it.
 func (a *attempt) checkOpened() error {
-	unopened := slices.DeleteFunc(a.message.listed(), a.files.Opened)
+	unopened := slices.DeleteFunc(slices.Clone(a.message.Listed), a.files.Opened)
 	if len(unopened) == 0 {
 		return nil
 	}

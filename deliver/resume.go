@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/store"
 )
 
@@ -29,7 +30,7 @@ func (a *attempt) resume(ctx context.Context) error {
 		return err
 	}
 	if rerun != nil && strings.HasPrefix(rerun.MessageID, job.MessageID) {
-		composeErr := a.compose()
+		composeErr := a.compose(ctx, (*prompt.Writer).CarryOn)
 		a.told = func(*store.Tx) error { return nil } // today's news was not in that message
 		a.context = store.Context{}
 		a.note(*rerun)
@@ -44,10 +45,10 @@ func (a *attempt) resume(ctx context.Context) error {
 	if !arrived {
 		return a.startOver(ctx)
 	}
-	if err := a.compose(); err != nil {
+	if err := a.compose(ctx, (*prompt.Writer).CarryOn); err != nil {
 		return err
 	}
-	return a.say(ctx, a.followUpID(), a.message.carryOn())
+	return a.say(ctx, a.followUpID(), a.message.Text)
 }
 
 func (a *attempt) startOver(ctx context.Context) error {

@@ -23,6 +23,8 @@ type Workspaces interface {
 type Workspace struct {
 	Guard *guard.Guard
 	Files fs.FS // a commit's tree, which cannot be written; nil for the guard's folder
+	// Base returns the tree to read a file from that says how to review: conventions, and .gitattributes.
+	Base func(path string) fs.FS
 	// Branch is the one whose files these are, as findings know it; "" outside git.
 	Branch string
 	Hold   func() string // why writes must wait, or ""; may be nil

@@ -67,10 +67,10 @@ func (s *inPlace) Screen(ctx context.Context, job *store.Job) error {
 func (s *inPlace) Open(ctx context.Context, job *store.Job) (w deliver.Workspace, err error) {
 	if job.Trigger != store.Commit {
 		tree, err := s.folder.Tree(ctx)
-		return deliver.Workspace{Guard: s.folder.Guard, Hold: s.folder.Hold, Branch: tree.Branch}, err
+		return deliver.Workspace{Guard: s.folder.Guard, Base: baseOf(ctx, s.checkout, job), Hold: s.folder.Hold, Branch: tree.Branch}, err
 	}
 	// Only the patch is left of a commit that git has pruned while it waited, or whose repository is gone.
-	w = deliver.Workspace{Guard: s.checkout.Guard, Files: embed.FS{}, Branch: branchOf(job)}
+	w = deliver.Workspace{Guard: s.checkout.Guard, Files: embed.FS{}, Base: baseOf(ctx, s.checkout, job), Branch: branchOf(job)}
 	if s.checkout.Repo == nil {
 		return w, nil
 	}

@@ -119,7 +119,7 @@ func (s *inWorktree) enter(ctx context.Context, job *store.Job) (w deliver.Works
 		}
 	}
 	s.users++
-	w = deliver.Workspace{Guard: s.files.Guard, Hold: s.files.Hold, Branch: s.files.Branch}
+	w = deliver.Workspace{Guard: s.files.Guard, Base: baseOf(ctx, s.checkout, job), Hold: s.files.Hold, Branch: s.files.Branch}
 	if job.Trigger == store.Commit {
 		w.Branch = branchOf(job)
 	}

@@ -34,12 +34,13 @@ type Queued struct {
 
 // Delivery is what the agent is told of a queued commit.
 type Delivery struct {
-	Commit  string
-	Branch  string
-	PatchID string // to be remembered with Commit, unless it is ""
-	Header  string // "" when nothing is to be sent
-	Changes []change.Change
-	Skipped []change.Skip
+	Commit     string
+	Branch     string
+	PatchID    string // to be remembered with Commit, unless it is ""
+	Header     string // "" when nothing is to be sent
+	Changes    []change.Change
+	Skipped    []change.Skip
+	Unselected []string
 }
 
 // Seen returns the latest commit that brought a patch, or "".
@@ -121,7 +122,7 @@ func (r resolver) patch(diff *Diff, err error) (Delivery, error) {
 	if err != nil {
 		return Delivery{}, err
 	}
-	d := Delivery{Commit: r.commit.Hash, Changes: diff.Changes, Skipped: diff.Skipped}
+	d := Delivery{Commit: r.commit.Hash, Changes: diff.Changes, Skipped: diff.Skipped, Unselected: diff.Unselected}
 	if len(d.Changes) > 0 {
 		d.PatchID = diff.PatchID()
 		d.Header = Heading(d.Commit, r.entry.Branch) + fmt.Sprintf("%.*s", maxMessage, r.commit.Message)

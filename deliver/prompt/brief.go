@@ -32,17 +32,19 @@ type part struct {
 	withdrawal string
 	// standIn means that text only names the part, and so does not replace a text that was sent before.
 	standIn bool
+	bearsOn func(change.Change) bool // nil for all changes
 }
 
 // brief lists all that must be in the model's context for a job. Anything else of that kind is one more part here.
 func (w *Writer) brief(ctx context.Context, job *store.Job) []part {
-	isProse := func(c change.Change) bool { return outline.IsProse(c.Path) }
 	parts := []part{{name: "review", text: reviewText}}
-	if slices.ContainsFunc(job.Changes, func(c change.Change) bool { return !isProse(c) }) {
-		parts = append(parts, part{name: "code", text: codeText})
-	}
-	if slices.ContainsFunc(job.Changes, isProse) {
-		parts = append(parts, part{name: "prose", text: proseText})
+	for _, method := range []part{
+		{name: "code", text: codeText, bearsOn: func(c change.Change) bool { return !outline.IsProse(c.Path) }},
+		{name: "prose", text: proseText, bearsOn: func(c change.Change) bool { return outline.IsProse(c.Path) }},
+	} {
+		if slices.ContainsFunc(job.Changes, method.bearsOn) {
+			parts = append(parts, method)
+		}
 	}
 	if job.Trigger == store.Review {
 		parts = append(parts, part{name: "verdict", text: verdictText})
@@ -66,15 +68,19 @@ func tell(parts []part, told map[string]string) (texts []string) {
 	return texts
 }
 
-// BriefDigest changes whenever the brief for a job does.
-func (w *Writer) BriefDigest(ctx context.Context, job *store.Job) string {
-	all := ""
-	for _, p := range w.brief(ctx, job) {
-		if p.text != "" {
-			all += digest(p.text)
+// BriefDigests identifies, for each of a job's files, the parts of the brief that bear on it.
+func (w *Writer) BriefDigests(ctx context.Context, job *store.Job) map[string]string {
+	parts := slices.DeleteFunc(w.brief(ctx, job), func(p part) bool { return p.text == "" })
+	digests := map[string]string{}
+	for _, p := range parts {
+		sum := digest(p.text)
+		for _, c := range job.Changes {
+			if p.bearsOn == nil || p.bearsOn(c) {
+				digests[c.Path] += sum
+			}
 		}
 	}
-	return digest(all)
+	return digests
 }
 
 func digest(text string) string { return strconv.FormatUint(xxh3.HashString(text), 36) }

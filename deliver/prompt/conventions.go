@@ -37,7 +37,7 @@ func (w *Writer) conventions(ctx context.Context, changes []change.Change) (part
 	}
 	room, given := limit, map[convention]bool{}
 	for _, c := range w.readConventions(ctx, foldersAbove(changes)) {
-		p := part{name: c.path}
+		p := part{name: c.path, bearsOn: c.bearsOn}
 		text := display.Clip(strings.TrimSpace(c.text), limit/2)
 		switch same := (convention{folder: c.folder, text: text}); {
 		case text == "" || given[same]:
@@ -50,6 +50,10 @@ func (w *Writer) conventions(ctx context.Context, changes []change.Change) (part
 		parts = append(parts, p)
 	}
 	return parts
+}
+
+func (c convention) bearsOn(changed change.Change) bool {
+	return c.folder == "." || strings.HasPrefix(changed.Path, c.folder+"/") || strings.HasPrefix(changed.OldPath, c.folder+"/")
 }
 
 func (c convention) heading() string {

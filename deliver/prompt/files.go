@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -36,6 +37,11 @@ func (w *Writer) Size(c change.Change) (tight, wide int) {
 	x := excerpt.Of(c, w.Secrets.Mask)
 	widened, _ := x.Wide(sighting{}.knows)
 	return len(x.Tight().Text), len(widened.Text)
+}
+
+// Split turns a change into steps whose patches hold about size bytes each.
+func (w *Writer) Split(c change.Change, size int) iter.Seq[change.Change] {
+	return excerpt.Split(c, size, w.Secrets.Mask)
 }
 
 // arrange gives the budget to the changes themselves first, and to their context after that. It records in seen what is shown.
@@ -99,4 +105,11 @@ func (f *files) patches() string {
 		all.WriteString(s.patch.Text)
 	}
 	return all.String()
+}
+
+func (f *files) unfittedPaths() (paths []string) {
+	for _, file := range f.unfitted {
+		paths = append(paths, file.Path)
+	}
+	return paths
 }

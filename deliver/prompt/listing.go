@@ -27,14 +27,18 @@ func (f *files) lists(leftOut []change.Skip) []string {
 	}
 	var skipped []string
 	for _, s := range leftOut {
-		skipped = append(skipped, fmt.Sprintf("* %q (%s)", s.Path, s.Reason))
+		if s.Path == "" {
+			skipped = append(skipped, "* "+s.Reason)
+		} else {
+			skipped = append(skipped, fmt.Sprintf("* %q (%s)", s.Path, s.Reason))
+		}
 	}
 	return []string{
 		list("Changed files:", describe(shown)),
 		list("You have seen these changes already, so check only that they fit the commit's message:", describe(f.seen)),
 		list("Only named, as they are seldom worth reading; Diff shows them:", describe(f.shortened)),
 		list("Not shown here; read these changes with the Diff tool:", describe(f.unfitted)),
-		list("Also changed, but left out of this review:", skipped),
+		list("Left out, though also changed:", skipped),
 	}
 }
 

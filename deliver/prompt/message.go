@@ -16,7 +16,7 @@ const (
 	BytesPerToken = 4
 
 	maxNamedPaths = 20
-	maxNoteBytes  = 32 << 10
+	maxNoteBytes  = 64 << 10 // enough for the messages of a range of commits
 )
 
 var occasions = map[store.Trigger]string{
@@ -54,7 +54,8 @@ func (w *Writer) preamble(t Turn) []string {
 }
 
 func (w *Writer) dismissal(job *store.Job) string {
-	return fmt.Sprintf("Project %q: a person dismissed finding %s. Nothing has changed, so call no tool and reply in a word.", w.Config.Project, job.Note)
+	return fmt.Sprintf("Project %q: a person has dismissed or reopened %s, as the list below shows. "+
+		"Nothing has changed, so call no tool and reply in a word.", w.Config.Project, job.Note)
 }
 
 func pathList(changes []change.Change) string {

@@ -13,6 +13,7 @@ import (
 	"context"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,30 +64,31 @@ type Message struct {
 
 // Write returns the parts of the brief that are due, and the message.
 func (w *Writer) Write(ctx context.Context, t Turn) Message {
-	m := Message{Held: t.Held}
-	m.Held.Told, m.Held.Seen = copyOf(t.Held.Told), copyOf(t.Held.Seen)
 	if t.Job.Trigger == store.Dismissal {
-		m.Text = w.paragraphs(append([]string{w.dismissal(t.Job)}, t.News...))
-		return m
+		return Message{Text: w.paragraphs(append([]string{w.dismissal(t.Job)}, t.News...)), Held: t.Held}
 	}
-	brief := tell(w.brief(ctx, t.Job), m.Held.Told)
-	files := w.arrange(t, m.Held.Seen)
-	m.Text = w.paragraphs(append(append(brief, w.preamble(t)...), files.lists(t.Job.LeftOut)...))
+	held := t.Held
+	held.Told, held.Seen = copyOf(held.Told), copyOf(held.Seen)
+	brief, files := tell(w.brief(ctx, t.Job), held.Told), w.arrange(t, held.Seen)
+	text := w.paragraphs(slices.Concat(brief, w.preamble(t), files.lists(t.Job.LeftOut)))
 	for _, part := range []string{files.patches(), w.uses(ctx, t, files)} {
 		if part != "" {
-			m.Text += "\n" + part
+			text += "\n" + part
 		}
 	}
-	for _, f := range files.unfitted {
-		m.Listed = append(m.Listed, f.Path)
-	}
-	return m
+	return Message{Text: text, Listed: files.unfittedPaths(), Held: held}
 }
 
 // CarryOn follows a message that the conversation holds but did not finish.
-func (w *Writer) CarryOn(news []string) string {
+func (w *Writer) CarryOn(ctx context.Context, t Turn) Message {
 	const request = "Your turn on the last changes was cut short. Carry on from where it stopped, and reply. Diff shows those changes again."
-	return w.paragraphs(append([]string{request}, news...))
+	m, parts := Message{Held: t.Held}, append([]string{request}, t.News...)
+	if t.Job.Trigger != store.Dismissal {
+		m.Held.Told = copyOf(t.Held.Told)
+		m.Listed, parts = w.arrange(t, sightings{}).unfittedPaths(), append(tell(w.brief(ctx, t.Job), m.Held.Told), parts...)
+	}
+	m.Text = w.paragraphs(parts)
+	return m
 }
 
 func (w *Writer) paragraphs(parts []string) string {

@@ -13,6 +13,7 @@ import (
 	"hypervigilant/deliver"
 	"hypervigilant/gitwatch"
 	"hypervigilant/hooks"
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 )
@@ -96,9 +97,22 @@ func (c *Commits) resolve(ctx context.Context, entry hooks.Entry, seen gitwatch.
 	case err != nil:
 		return d, err
 	case d.Header == "" && len(d.Skipped) > 0:
-		c.Events(event.Event{Kind: event.Info, Text: fmt.Sprintf("Nothing to review in %s. %s", gitwatch.Short(d.Commit), deliver.DescribeSkipped(d.Skipped))})
+		c.Events(event.Event{Kind: event.Info, Text: fmt.Sprintf("Nothing to review in %s. %s", gitwatch.Short(d.Commit), describeSkipped(d.Skipped))})
 	}
+	d.Skipped = deliver.LeftOut(ctx, c.Checkout.Guard.Access(), d.Skipped, d.Unselected)
 	return d, c.follow(ctx, entry.Queued, d.Changes)
+}
+
+func describeSkipped(skipped []change.Skip) string {
+	const named = 20
+	var lines []string
+	for _, s := range skipped[:min(len(skipped), named)] {
+		lines = append(lines, fmt.Sprintf("Left out: %q (%s)", s.Path, s.Reason))
+	}
+	if more := len(skipped) - named; more > 0 {
+		lines = append(lines, fmt.Sprintf("Left out: %d more", more))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (c *Commits) enqueue(tx *store.Tx, deliveries []gitwatch.Delivery) error {
@@ -113,8 +127,7 @@ func (c *Commits) enqueue(tx *store.Tx, deliveries []gitwatch.Delivery) error {
 			continue
 		}
 		branches[d.Branch] = true
-		note := strings.TrimSpace(d.Header) + "\n" + deliver.DescribeSkipped(d.Skipped)
-		job := store.Job{Trigger: store.Commit, Commit: d.Commit, Branch: d.Branch, Note: note, Changes: d.Changes}
+		job := store.Job{Trigger: store.Commit, Commit: d.Commit, Branch: d.Branch, Note: strings.TrimSpace(d.Header), LeftOut: d.Skipped, Changes: d.Changes}
 		if err := deliver.Enqueue(tx, c.Config, job); err != nil {
 			return err
 		}

@@ -73,6 +73,7 @@ func gatherRoute(tx *store.Tx, jobs []store.Job, commits map[int64][]store.Range
 type commitRange struct {
 	last    store.Job
 	commits []store.RangeCommit
+	leftOut []change.Skip
 	files   map[string]change.Change
 	passed  map[fileState]bool // each version that a file has had in the range
 	size    int
@@ -107,6 +108,11 @@ func (r *commitRange) takes(files map[string]change.Change) bool {
 
 func (r *commitRange) add(job store.Job, commits []store.RangeCommit, files map[string]change.Change) {
 	r.last, r.commits = job, append(r.commits, commits...)
+	for _, skip := range job.LeftOut {
+		if !slices.Contains(r.leftOut, skip) && len(r.leftOut) < maxRangeCommits {
+			r.leftOut = append(r.leftOut, skip)
+		}
+	}
 	for path, c := range files {
 		r.passed[stateOf(path, c.Old)], r.passed[stateOf(path, c.New)] = true, true
 		if earlier, changed := r.files[path]; changed {
@@ -126,7 +132,7 @@ func (r *commitRange) enqueue(tx *store.Tx) error {
 		}
 	}
 	job := r.last
-	job.Backlog, job.Changes = true, diff.FindRenames(changes)
+	job.Backlog, job.Changes, job.LeftOut = true, diff.FindRenames(changes), r.leftOut
 	if len(r.commits) > 1 {
 		job.Note = r.note()
 	}

@@ -55,7 +55,7 @@ func markOf(terms []byte, c change.Change) string {
 	return base64.RawURLEncoding.EncodeToString(h.Sum(nil)[:16])
 }
 
-// terms identifies all that the model is told about how to review.
+// terms identifies what the model is told about how to review, beside the brief.
 func (r *Review) terms() []byte {
 	h, cfg := sha256.New(), r.Config
 	fmt.Fprintf(h, "%q\n", []string{cfg.Model, cfg.Instructions, r.subject.about})
@@ -67,10 +67,10 @@ func (r *Review) terms() []byte {
 }
 
 // marks gives the mark of each of a job's changes, by path.
-func (r *Review) marks(job store.Job) map[string]string {
-	terms, marks := r.terms(), map[string]string{}
+func (r *Review) marks(ctx context.Context, job *store.Job) map[string]string {
+	terms, briefs, marks := r.terms(), r.writer.BriefDigests(ctx, job), map[string]string{}
 	for _, c := range job.Changes {
-		marks[c.Path] = markOf(terms, c)
+		marks[c.Path] = markOf(fmt.Appendf(nil, "%x %q %q", terms, briefs[c.Path], r.writer.Shortened(c)), c)
 	}
 	return marks
 }

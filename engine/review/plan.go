@@ -1,12 +1,10 @@
 package review
 
 import (
-	"fmt"
-
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
 
@@ -16,31 +14,37 @@ const MaxTurns = 20
 const narrow = "Review a shorter range, or leave generated files out with exclude."
 
 // plan cuts the changes of one route into messages that each show their whole patch.
+// It leaves room for the context around the patches, unless the range is too large for that.
 func (r *Review) plan(whole store.Job) (jobs []store.Job, err error) {
-	packer := packer{secrets: r.Secrets, budget: r.Budget()}
-	for _, c := range whole.Changes {
-		if err := packer.add(c); err != nil {
+	turns, err := r.pack(whole.Changes, true)
+	if err != nil {
+		turns, err = r.pack(whole.Changes, false)
+	}
+	for i, changes := range turns {
+		job := whole
+		job.Changes, job.Part, job.Parts = changes, i+1, len(turns)
+		jobs = append(jobs, job)
+	}
+	return jobs, err
+}
+
+func (r *Review) pack(changes []change.Change, withContext bool) ([][]change.Change, error) {
+	p := packer{writer: r.writer, budget: r.Budget(), withContext: withContext}
+	for _, c := range changes {
+		if err := p.add(c); err != nil {
 			return nil, err
 		}
 	}
-	note := r.subject.note(r.Secrets)
-	for i, changes := range packer.turns {
-		job := whole
-		job.Changes, job.Note = changes, note
-		if len(packer.turns) > 1 {
-			job.Note = fmt.Sprintf("Part %d of %d; a long file goes on in the next part.\n%s", i+1, len(packer.turns), note)
-		}
-		jobs = append(jobs, job)
-	}
-	return jobs, nil
+	return p.turns, nil
 }
 
 // A packer fills one route's turns in order.
 type packer struct {
-	secrets *secret.Filter
-	budget  int
-	turns   [][]change.Change
-	free    int // in the last turn
+	writer      *prompt.Writer
+	budget      int
+	withContext bool
+	turns       [][]change.Change
+	free        int // in the last turn
 }
 
 // add fails rather than leave a line to the Diff tool, which the model need not call.
@@ -49,7 +53,7 @@ func (p *packer) add(c change.Change) error {
 		return p.put(c, size)
 	}
 	// The margin is for the header, the context and any masks.
-	for step := range diff.Split(c, p.budget*3/4, p.secrets.Mask) {
+	for step := range p.writer.Split(c, p.budget*3/4) {
 		size := p.size(step)
 		if size > p.budget {
 			return problem.New("Leave the file out with exclude, or raise max_batch_bytes if the model's window allows.",
@@ -62,7 +66,13 @@ func (p *packer) add(c change.Change) error {
 	return nil
 }
 
-func (p *packer) size(c change.Change) int { return len(diff.Patch(c, p.secrets.Mask).Text) }
+func (p *packer) size(c change.Change) int {
+	tight, wide := p.writer.Size(c)
+	if p.withContext && tight <= p.budget {
+		return min(max(tight, wide), p.budget)
+	}
+	return tight
+}
 
 // put keeps the steps of one file apart, as a path stands in a message once.
 func (p *packer) put(c change.Change, size int) error {

@@ -8,8 +8,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"hypervigilant/deliver"
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/display"
@@ -34,6 +36,7 @@ type Review struct {
 	*session
 	subject subject
 	access  *selection.Access
+	writer  *prompt.Writer
 	prefix  string // of the project, in its repository
 	report  *report.Report
 	failOn  string
@@ -75,7 +78,7 @@ func (r *Review) Run(ctx context.Context, runner *deliver.Runner, checkout *inta
 	if err != nil {
 		return err
 	}
-	space := deliver.Workspace{Guard: checkout.Guard, Files: r.subject.files, Branch: tree.Branch}
+	space := deliver.Workspace{Guard: checkout.Guard, Files: r.subject.files, Branch: tree.Branch, Base: func(string) fs.FS { return r.subject.base }}
 	if r.session, err = open(ctx, runner, cmp.Or(r.report.Conversation, "detached "+rand.Text()[:8]), space); err != nil {
 		return err
 	}
@@ -83,6 +86,7 @@ func (r *Review) Run(ctx context.Context, runner *deliver.Runner, checkout *inta
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
+	r.writer = r.Writer(space)
 	if r.subject.staged {
 		r.Findings.JudgeStaged(r.subject.Base)
 	}

@@ -23,7 +23,7 @@ func IsInconclusive(err error) bool {
 // fails, so that the last message always holds the newest ledger.
 func (r *Review) send(ctx context.Context) error {
 	r.FailOn = r.failOn
-	wholes, marks := r.uncovered()
+	wholes, marks := r.uncovered(ctx)
 	err := r.forgetOtherMarks(ctx, marks)
 	var jobs []store.Job
 	for _, whole := range wholes {
@@ -49,10 +49,12 @@ func (r *Review) send(ctx context.Context) error {
 }
 
 // uncovered is a job for each route, without what earlier runs reviewed there. The marks are those of all changes.
-func (r *Review) uncovered() (wholes []store.Job, marks map[string]map[string]string) {
+func (r *Review) uncovered(ctx context.Context) (wholes []store.Job, marks map[string]map[string]string) {
 	marks, sent := map[string]map[string]string{}, map[string]bool{}
-	for _, whole := range deliver.Route(r.Config, store.Job{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes}) {
-		marks[whole.Route] = r.marks(whole)
+	all := store.Job{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes, Note: r.subject.note(r.Secrets),
+		LeftOut: deliver.LeftOut(ctx, r.access, r.subject.Skipped, r.subject.Unselected)}
+	for _, whole := range deliver.Route(r.Config, all) {
+		marks[whole.Route] = r.marks(ctx, &whole)
 		whole.Changes = slices.DeleteFunc(slices.Clone(whole.Changes), func(c change.Change) bool {
 			return r.isCovered(whole.Route, marks[whole.Route][c.Path])
 		})
@@ -62,7 +64,9 @@ func (r *Review) uncovered() (wholes []store.Job, marks map[string]map[string]st
 		wholes = append(wholes, whole)
 	}
 	for _, c := range r.subject.Changes {
-		if !sent[c.Path] && !sent[c.From()] {
+		if why := r.writer.Shortened(c); why != "" {
+			r.skip(c.Path, why+", so it was only named to the agent")
+		} else if !sent[c.Path] && !sent[c.From()] {
 			r.skip(c.Path, report.ReviewedEarlier)
 		}
 	}

@@ -7,6 +7,7 @@
 package excerpt
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -35,13 +36,19 @@ type Excerpt struct {
 
 // Of compares the two sides of c. Mask is as for diff.Compare.
 func Of(c change.Change, mask func(path, text string) string) *Excerpt {
-	cells, isNotebook := Cells(c)
+	cells, isNotebook := asCells(c)
 	d := diff.Compare(cells, alsoAsCode(mask))
 	if isNotebook {
 		d.Note(notebookNote(cells))
 	}
 	d.MarkWords()
 	return &Excerpt{d, outline.Of(c.Path, d.Old), outline.Of(c.Path, d.New), c.Path, isNotebook}
+}
+
+// Split is diff.Split for what an excerpt shows.
+func Split(c change.Change, size int, mask func(path, text string) string) iter.Seq[change.Change] {
+	cells, _ := asCells(c)
+	return diff.Split(cells, size, alsoAsCode(mask))
 }
 
 // Exact is a tight excerpt that leaves out no part of the file's change. It is for a person who must approve a write.

@@ -10,8 +10,8 @@ import (
 	"hypervigilant/internal/diff"
 )
 
-// Cells turns a change of a Jupyter notebook into one of its cells' source. It returns any other change as it is.
-func Cells(c change.Change) (_ change.Change, isNotebook bool) {
+// asCells turns a change of a Jupyter notebook into one of its cells' source. It returns any other change as it is.
+func asCells(c change.Change) (_ change.Change, isNotebook bool) {
 	if !hasNotebookName(c.Path) {
 		return c, false
 	}

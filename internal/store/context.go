@@ -14,6 +14,8 @@ type Context struct {
 	Tokens int64 `json:"tokens,omitempty"` // its size after the last turn
 	Floor  int64 `json:"floor,omitempty"`  // the part of that which no summary removes: the system prompt and the tools
 
+	Message string `json:"message,omitempty"` // the id of the last job's message
+
 	Told map[string]string `json:"told,omitempty"` // the parts of the brief, by name, with a hash of each
 	Seen map[string]string `json:"seen,omitempty"` // the files that it was shown, by path, with the version
 }

@@ -53,8 +53,8 @@ func (t *Terminal) show(e event.Event) {
 		t.Notef("%s %s", Yellow(e.Tool+" refused:"), e.Text)
 	case event.Edit:
 		t.Printf("%s %s\n", Bold("The agent wrote"), listFiles(e.Files))
-		if !t.isOnScreen(e.Text) {
-			t.Patch(e.Text)
+		if !t.isOnScreen(e.Excerpt) {
+			t.Patch(e.Excerpt)
 		}
 	case event.Finding:
 		f := e.Finding
