@@ -33,6 +33,7 @@ var sections = []section{
 	{"shapes", shapes, nil},
 	{"masking", masking, nil},
 	{"tools", tools, []string{"rg"}},
+	{"messages", messages, nil},
 	{"git", commits, nil},
 	{"review", review, nil},
 	{"commands", commands, nil},

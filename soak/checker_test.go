@@ -39,7 +39,23 @@ func TestCheckerFindsADoctoredHistory(t *testing.T) {
 		"a write not journalled":    {[]message{first, second, third}, nil, false},
 		"a save hidden under write": {[]message{first, second, third}, append(fix, store.Write{Path: "a.md", Before: version("x\n"), After: two}), false},
 	} {
-		if err := rebuild(c.messages, c.writes, tree{"a.md": string(three.Text)}); (err == nil) != c.sound {
+		if err := rebuild(c.messages, c.writes, tree{"a.md": string(three.Text)}, nil); (err == nil) != c.sound {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	listed := func(id string) message {
+		return message{id, "a commit was made\n\nYou have seen these changes already:\n* add \"a.md\" (+3 -0)\n"}
+	}
+	for name, c := range map[string]struct {
+		messages []message
+		sound    bool
+	}{
+		"a commit of what was seen":  {[]message{first, second, third, listed("hv-5")}, true},
+		"listed before it was seen":  {[]message{first, second, listed("hv-5"), third}, false},
+		"a listed commit sent twice": {[]message{first, second, third, listed("hv-5"), listed("hv-6")}, false},
+	} {
+		last := tree{"a.md": string(three.Text)}
+		if err := rebuild(c.messages, fix, last, last); (err == nil) != c.sound {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

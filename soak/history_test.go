@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,29 +73,67 @@ func saying(phrase string, messages []message) []message {
 	return slices.DeleteFunc(slices.Clone(messages), func(m message) bool { return !strings.Contains(m.text, phrase) })
 }
 
-// rebuild checks that the patches, each once and in order, and the agent's writes lead from nothing to want.
-// A write belongs wherever the file is the version that it replaced.
-func rebuild(messages []message, writes []store.Write, want tree) error {
-	files := tree{}
+// rebuild checks that the patches of saves, each once and in order, and the agent's writes lead from nothing to saved,
+// and those of commits to committed. A write belongs wherever the file is the version that it replaced.
+func rebuild(messages []message, writes []store.Write, saved, committed tree) error {
+	saves, commits, lastShown := tree{}, tree{}, tree{}
 	for _, m := range withoutRepeats(messages) {
+		files := saves
+		if strings.Contains(m.text, "a commit was made") {
+			files = commits
+		} else if !strings.Contains(m.text, "files changed") {
+			continue
+		}
 		patches, _, err := gitdiff.Parse(strings.NewReader(m.text))
+		err = errors.Join(err, files.takeSeen(m.text, lastShown))
 		for _, patch := range patches {
 			err = errors.Join(err, files.patch(patch))
+			lastShown.copy(files, patch.OldName, patch.NewName)
 		}
 		if err != nil {
 			return fmt.Errorf("message %s is a repeat, or follows a lost change: %w\n%s", m.id, err, m.text)
 		}
-		writes = files.write(writes)
+		writes = saves.write(writes)
 	}
 	if len(writes) > 0 {
 		return fmt.Errorf("the agent's write %d replaced a version of %s that was never delivered", writes[0].ID, writes[0].Path)
 	}
-	for _, path := range slices.Concat(slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(files))) {
-		if got, found := files[path]; got != want[path] || found != want.has(path) {
-			return fmt.Errorf("the history gives %s as\n%sbut it is\n%s", path, got, want[path])
+	return errors.Join(saves.compare("saves", saved), commits.compare("commits", committed))
+}
+
+func (t tree) compare(history string, want tree) error {
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(t))) {
+		if got, found := t[path]; got != want[path] || found != want.has(path) {
+			return fmt.Errorf("the history of %s gives %s as\n%sbut it is\n%s", history, path, got, want[path])
 		}
 	}
 	return nil
+}
+
+var (
+	seenList = regexp.MustCompile(`(?m)^You have seen these changes already.*\n(\* .*\n?)+`)
+	seenFile = regexp.MustCompile(`(?m)^\* \w+ (?:"(.*)" to )?"(.*)" `)
+)
+
+// takeSeen takes a message at its word: each file that it lists as seen is as the conversation was last shown it.
+func (t tree) takeSeen(message string, lastShown tree) error {
+	for _, listed := range seenFile.FindAllStringSubmatch(seenList.FindString(message), -1) {
+		from, path := listed[1], listed[2]
+		if t[path] == lastShown[path] && t.has(path) == lastShown.has(path) {
+			return fmt.Errorf("%s is listed, and has not changed", path)
+		}
+		delete(t, from)
+		t.copy(lastShown, path)
+	}
+	return nil
+}
+
+func (t tree) copy(from tree, paths ...string) {
+	for _, path := range paths {
+		if delete(t, path); from.has(path) {
+			t[path] = from[path]
+		}
+	}
 }
 
 func (t tree) has(path string) bool {

@@ -177,14 +177,12 @@ func (c *chaos) check() {
 	c.run("git", "clone", "-q", ".", "../head")
 	for _, route := range []struct{ dir, name string }{{notesDir, "project"}, {notesDir, "named:second"}, {codeDir, "project"}} {
 		messages := conversations[fmt.Sprintf("Hypervigilant: %s (%s)", route.dir, route.name)]
-		if err := rebuild(saying("a commit was made", messages), nil, c.read("../head/"+route.dir, "*.md")); err != nil {
-			t.Errorf("commits in %v: %v", route, err)
+		written, saved := writes, c.read(route.dir, "*.md")
+		if route.dir != notesDir { // only its commits are watched
+			written, saved = nil, nil
 		}
-		if route.dir != notesDir {
-			continue
-		}
-		if err := rebuild(saying("files changed", messages), writes, c.read(route.dir, "*.md")); err != nil {
-			t.Errorf("saves in %v: %v", route, err)
+		if err := rebuild(messages, written, saved, c.read("../head/"+route.dir, "*.md")); err != nil {
+			t.Errorf("%v: %v", route, err)
 		}
 	}
 	saves := 0

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"hypervigilant/internal/testkit/marks"
 )
 
 func init() {
@@ -63,6 +66,15 @@ func replay(w *world, neg bool, args []string) {
 			w.Fatalf("message %d is not about %s:\n%s", sent, commit, message)
 		}
 		git("", "read-tree", before)
+		for _, mark := range marks.In(message) {
+			path := oldPath(message, mark.Path)
+			text, err := w.prepare([]string{"git", "cat-file", "blob", ":" + path}).Output()
+			w.Check(err)
+			marked, err := mark.Apply(string(text))
+			w.Check(err)
+			mode, _, _ := strings.Cut(git("", "ls-files", "--stage", "--", path), " ")
+			git("", "update-index", "--cacheinfo", mode+","+git(marked, "hash-object", "-w", "--stdin")+","+path)
+		}
 		if strings.Contains(message, "\ndiff --git ") {
 			git(strings.TrimSuffix(message, "\n")+"\n", "apply", "--cached", "--whitespace=nowarn")
 			applied++
@@ -77,13 +89,23 @@ func replay(w *world, neg bool, args []string) {
 	}
 }
 
+// oldPath is the name that a file had before a message's patch.
+func oldPath(message, path string) string {
+	if renamed := regexp.MustCompile(`(?m)^rename from (.*)\nrename to ` + regexp.QuoteMeta(path) + "$").FindStringSubmatch(message); renamed != nil {
+		return renamed[1]
+	}
+	return path
+}
+
 // checkNamed wants a note or a listing for each file that a message's patch left out.
+// The list of the files that are shown excuses none, and nor does a marked line.
 func (w *world) checkNamed(message, left string) {
-	lines := strings.Split(message, "\n")
+	excuses := regexp.MustCompile(`(?m)^Changed files:\n(\* .*\n)*|^# .*, from column \d+: .*$`).ReplaceAllString(message, "")
+	lines := strings.Split(excuses, "\n")
 	for path := range strings.FieldsFuncSeq(left, func(r rune) bool { return r == 0 }) {
 		names := func(line string) bool {
 			byFolder := strings.HasPrefix(line, "* ") && strings.Contains(line, " files (+")
-			return byFolder || strings.Contains(line, path) && strings.ContainsAny(line[:1], "#*>")
+			return byFolder || strings.Contains(line, path) && strings.ContainsAny(line[:1], "#*")
 		}
 		if !slices.ContainsFunc(lines, names) {
 			w.Fatalf("%s is neither patched nor named in:\n%s", path, message)

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"strings"
 
+	"hypervigilant/internal/testkit/marks"
+
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
@@ -15,8 +17,11 @@ type Line struct {
 	Text   string // without its line ending
 }
 
-// Lines reads the patch at the end of a message.
+// Lines reads the patch in a message. Of a long line that is only marked, it has the changed sentences.
 func Lines(message string) (added, removed []Line) {
+	for _, m := range marks.In(message) {
+		added, removed = append(added, Line{m.Path, m.Line, m.New}), append(removed, Line{m.Path, m.Line, m.Old})
+	}
 	files, _, _ := gitdiff.Parse(strings.NewReader(message)) // a message without a patch has no lines
 	for _, file := range files {
 		for _, hunk := range file.TextFragments {
