@@ -2,7 +2,9 @@ package deliver
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/display"
@@ -27,4 +29,16 @@ func LeftOut(ctx context.Context, access *selection.Access, skipped []change.Ski
 		named = append(named, change.Skip{Reason: display.Count(others, "file") + ", not named here"})
 	}
 	return named
+}
+
+// DescribeSkipped names for a person the files that a commit leaves out.
+func DescribeSkipped(skipped []change.Skip) string {
+	var lines []string
+	for _, s := range skipped[:min(len(skipped), maxLeftOut)] {
+		lines = append(lines, fmt.Sprintf("Left out: %q (%s)", s.Path, s.Reason))
+	}
+	if more := len(skipped) - maxLeftOut; more > 0 {
+		lines = append(lines, fmt.Sprintf("Left out: %d more", more))
+	}
+	return strings.Join(lines, "\n")
 }

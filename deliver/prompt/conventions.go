@@ -13,6 +13,7 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/display"
+	"hypervigilant/internal/selection"
 )
 
 const (
@@ -23,9 +24,6 @@ const (
 	// lookUps is how many files are asked for at once, since each is a round trip on a network drive.
 	lookUps = 16
 )
-
-// conventionFiles are in the order in which they get room. Other letter case is another file, such as docs/review.md.
-var conventionFiles = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"}
 
 type convention struct{ folder, path, text string }
 
@@ -66,7 +64,7 @@ func (c convention) heading() string {
 
 func (w *Writer) readConventions(ctx context.Context, folders []string) []convention {
 	var all []convention
-	for _, name := range conventionFiles {
+	for _, name := range selection.ConventionFiles {
 		for _, folder := range folders {
 			all = append(all, convention{folder: folder, path: path.Join(folder, name)})
 		}

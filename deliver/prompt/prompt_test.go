@@ -100,7 +100,7 @@ func TestEachPartOfTheBriefIsSentWhenItIsNews(t *testing.T) {
 
 func TestConventionsStayBounded(t *testing.T) {
 	c := newConversation(t)
-	for _, name := range conventionFiles {
+	for _, name := range selection.ConventionFiles {
 		c.save(name, strings.Repeat("A rule of "+name+".\n", 10_000))
 	}
 	got := c.send(store.Job{Trigger: store.Save, Changes: edit("a.md", "", "a\n")})

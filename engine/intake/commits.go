@@ -13,7 +13,6 @@ import (
 	"hypervigilant/deliver"
 	"hypervigilant/gitwatch"
 	"hypervigilant/hooks"
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/store"
 )
@@ -97,22 +96,10 @@ func (c *Commits) resolve(ctx context.Context, entry hooks.Entry, seen gitwatch.
 	case err != nil:
 		return d, err
 	case d.Header == "" && len(d.Skipped) > 0:
-		c.Events(event.Event{Kind: event.Info, Text: fmt.Sprintf("Nothing to review in %s. %s", gitwatch.Short(d.Commit), describeSkipped(d.Skipped))})
+		c.Events(event.Event{Kind: event.Info, Text: fmt.Sprintf("Nothing to review in %s. %s", gitwatch.Short(d.Commit), deliver.DescribeSkipped(d.Skipped))})
 	}
 	d.Skipped = deliver.LeftOut(ctx, c.Checkout.Guard.Access(), d.Skipped, d.Unselected)
 	return d, c.follow(ctx, entry.Queued, d.Changes)
-}
-
-func describeSkipped(skipped []change.Skip) string {
-	const named = 20
-	var lines []string
-	for _, s := range skipped[:min(len(skipped), named)] {
-		lines = append(lines, fmt.Sprintf("Left out: %q (%s)", s.Path, s.Reason))
-	}
-	if more := len(skipped) - named; more > 0 {
-		lines = append(lines, fmt.Sprintf("Left out: %d more", more))
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (c *Commits) enqueue(tx *store.Tx, deliveries []gitwatch.Delivery) error {
