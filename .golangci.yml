@@ -13,26 +13,37 @@ linters:
   settings:
     misspell:
       ignore-rules: [teh, recieve] # the typos that tests and demos fix
-    # Imports run one way: cmd, then the loops, then deliver, then the sources and the guard, then their parts.
+    # Imports run one way, down these floors: cmd; engine; engine/review and engine/intake; deliver;
+    # guard, snapshot, gitwatch and hooks; internal.
     depguard:
       rules:
         no-notifications:
           deny:
             - { pkg: github.com/fsnotify, desc: changes are found by polling }
-        below-cmd:
-          files: ["**/internal/**", "!**/demo/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
+        product:
+          files: ["$all", "!$test", "!**/bench/**", "!**/demo/**", "!**/internal/testkit/**"]
+          deny:
+            - { pkg: hypervigilant/internal/testkit, desc: "the stand-ins are for tests, demos and benchmarks" }
+        cmd:
+          files: ["**/cmd/**", "!$test"]
+          deny:
+            - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
+            - { pkg: hypervigilant/engine/intake, desc: a use case belongs in the engine }
+        engine:
+          files: ["**/engine/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
           deny:
             - { pkg: hypervigilant/cmd, desc: only programs import the command line }
-        below-loops:
-          files: ["**/internal/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
+            - { pkg: hypervigilant/internal/ui, desc: "the engine speaks in events, and knows no terminal" }
+        below-engine:
+          files: ["**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
           deny:
-            - { pkg: hypervigilant/internal/watch, desc: only commands run the loops }
-            - { pkg: hypervigilant/internal/review, desc: only commands run the loops }
-        below-deliver:
-          files: ["**/internal/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**",
-            "!**/internal/watch/**", "!**/internal/review/**", "!$test"]
+            - { pkg: hypervigilant/engine, desc: the engine drives these }
+        internal:
+          files: ["**/internal/**", "!**/demo/**", "!$test"]
+          list-mode: lax
+          allow: [hypervigilant/internal]
           deny:
-            - { pkg: hypervigilant/deliver, desc: only the loops deliver }
+            - { pkg: hypervigilant/, desc: internal is the lowest floor }
         deliver:
           files: ["**/deliver/**", "!$test"]
           deny:
@@ -42,6 +53,7 @@ linters:
         sources:
           files: ["**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
           deny:
+            - { pkg: hypervigilant/deliver, desc: only the engine delivers }
             - { pkg: hypervigilant/internal/letta, desc: only deliver talks to the server }
             - { pkg: hypervigilant/internal/backend, desc: only deliver talks to the server }
         snapshot:

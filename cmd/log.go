@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"hypervigilant/gitwatch"
+	"hypervigilant/internal/problem"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 )
@@ -19,17 +20,24 @@ type logCmd struct {
 	Commit string `placeholder:"REV" help:"Only turns for this commit, also from before a rebase or a new message."`
 	Grep   string `placeholder:"TEXT" help:"Only turns whose reply, findings or error hold this text."`
 	Limit  int    `short:"n" default:"20" help:"Show at most this many turns; 0 shows all."`
-	JSON   bool   `name:"json" help:"Print a JSON array."`
+	Follow bool   `short:"f" help:"Show what a watcher or the hook's worker does from now on, as it happens."`
+	JSON   bool   `name:"json" help:"Print a JSON array; with --follow, one event a line."`
 }
 
 func (logCmd) Help() string {
-	return examples("log", "log --commit HEAD", "log --file notes/plan.md --grep deadline", "log --turn 12 --json")
+	return examples("log", "log --commit HEAD", "log --file notes/plan.md --grep deadline", "log --turn 12 --json", "log --follow")
 }
 
 func (c logCmd) Run(app *App) error {
 	e, err := app.engine(c)
 	if err != nil {
 		return err
+	}
+	if c.Follow {
+		if c.Turn != 0 || c.File+c.Commit+c.Grep != "" {
+			return problem.Setup("Leave the filter out.", "--follow shows every event")
+		}
+		return e.Subscribe(app.Ctx, app.Term.Events(c.JSON))
 	}
 	history, err := e.Turns(app.Ctx, store.TurnFilter{ID: c.Turn, File: c.File, Commit: c.Commit, Text: c.Grep, Limit: c.Limit})
 	turns := history.Turns
@@ -75,6 +83,9 @@ func (c logCmd) print(term *ui.Terminal, turn store.Turn) {
 	}
 	for _, f := range turn.Findings {
 		term.Printf("  %-7s %s %s %s\n", f.Severity, ui.Cyan(f.Place()+":"), f.Message, ui.Dim("["+f.ID+"]"))
+	}
+	if turn.Request != "" {
+		term.Printf("  > %s\n", ui.Text(strings.ReplaceAll(turn.Request, "\n", "\n  > ")))
 	}
 	if turn.Problem != "" {
 		term.Printf("  error   %s\n", turn.Problem)

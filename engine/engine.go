@@ -31,6 +31,7 @@ type Engine struct {
 	opts     Options
 	project  atomic.Pointer[project.Project]
 	woken    chan struct{}
+	recorder recorder
 	sequence atomic.Int64
 	withheld atomic.Pointer[string] // what tellWithheld saw last
 }

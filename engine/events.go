@@ -14,6 +14,7 @@ func (e *Engine) emit(ev event.Event) {
 	ev.Project, ev.Time = e.Project().Config.Project, time.Now()
 	if ev.Kind != event.Progress {
 		ev.Sequence = e.sequence.Add(1)
+		e.recorder.add(ev)
 	}
 	e.opts.Events(ev)
 }

@@ -62,6 +62,7 @@ func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runne
 	}
 	return e.withStore(ctx, open, func(st *store.Store) error {
 		p := e.partsOf(st)
+		defer e.recorder.recordTo(st)()
 		defer p.close()
 		defer runner.Agent.Close()
 		runner.Store, runner.Secrets, runner.Findings = st, p.secrets, p.findings
