@@ -11,8 +11,10 @@ import (
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/letta"
+	"hypervigilant/internal/memory"
 	"hypervigilant/internal/route"
 	"hypervigilant/internal/store"
+	"hypervigilant/internal/tool"
 )
 
 // maxRefusals is when a conversation that refuses even a listing is given up.
@@ -30,6 +32,7 @@ type attempt struct {
 
 	files    *guard.Turn
 	findings *finding.Tools
+	memory   *memory.Turn
 	session  Session
 
 	context store.Context // what the conversation holds
@@ -77,8 +80,9 @@ func (a *attempt) begin() (err error) {
 		return err
 	}
 	w := a.workspace
+	a.memory = a.openMemory()
 	a.files, err = w.Guard.Turn(guard.TurnOptions{ID: a.turn.ID, Route: a.job.Route, Changes: a.job.Changes,
-		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold})
+		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold, OnReason: a.memory.LearnFromRefusal})
 	return err
 }
 
@@ -93,7 +97,7 @@ func (a *attempt) openSession(ctx context.Context) (err error) {
 }
 
 func (a *attempt) toolbox() toolbox {
-	return toolbox{files: a.files, findings: a.findings, narrator: a.narrator, checkConfig: a.CheckConfig, stop: a.stop}
+	return toolbox{files: a.files, others: []tool.Box{a.findings, a.memory}, narrator: a.narrator, checkConfig: a.CheckConfig, stop: a.stop}
 }
 
 // finish records the turn, acknowledges the job if the route has taken it, and returns the failure.
@@ -117,7 +121,7 @@ func (a *attempt) finish(outcome store.Outcome, failure error) error {
 		job.Problem = turn.Problem
 	}
 	err := a.Store.Update(func(tx *store.Tx) error {
-		err := errors.Join(tx.FinishTurn(turn), tx.PutContext(a.conversation, a.context))
+		err := errors.Join(tx.FinishTurn(turn), tx.NoteConsulted(turn, a.files.Consulted()), tx.PutContext(a.conversation, a.context))
 		if !outcome.Taken() {
 			return errors.Join(err, tx.SaveAttempt(job))
 		}

@@ -37,14 +37,18 @@ func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, contex
 	if err != nil {
 		return err
 	}
-	turn := prompt.Turn{Job: a.job, Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{undone, findings}, Now: time.Now(), Held: a.context}
+	lessons, err := a.lessons(ctx)
+	if err != nil {
+		return err
+	}
+	turn := prompt.Turn{Job: a.job, Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{lessons, undone, findings}, Now: time.Now(), Held: a.context}
 	if a.job.Refusals == 0 {
 		turn.Budget = a.Budget()
 	}
 	a.message = write(a.Writer(a.workspace), ctx, turn)
 	a.context = a.message.Held
 	a.context.Message = a.job.MessageID
-	a.told = func(tx *store.Tx) error { return errors.Join(toldFindings(tx), toldUndone(tx)) }
+	a.told = func(tx *store.Tx) error { return errors.Join(toldFindings(tx), toldUndone(tx), a.memory.Heard(tx)) }
 	return nil
 }
 

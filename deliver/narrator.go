@@ -57,6 +57,12 @@ func (n *narrator) warn(text string) {
 	n.tell(event.Event{Kind: event.Warning, Text: text})
 }
 
+func (n *narrator) add(e event.Event) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.tell(e)
+}
+
 func (n *narrator) found(issue event.Issue) {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -7,15 +7,22 @@ import (
 	"hypervigilant/internal/tool"
 )
 
-// toolbox joins the file tools and the finding tools, and tells of their use.
+// toolbox joins the file tools and the others, and tells of their use.
 type toolbox struct {
-	files, findings tool.Box
-	narrator        *narrator
-	checkConfig     func(context.Context) error
-	stop            func() // aborts the turn
+	files       tool.Box
+	others      []tool.Box
+	narrator    *narrator
+	checkConfig func(context.Context) error
+	stop        func() // aborts the turn
 }
 
-func (b toolbox) Specs() []tool.Spec { return slices.Concat(b.files.Specs(), b.findings.Specs()) }
+func (b toolbox) Specs() []tool.Spec {
+	specs := b.files.Specs()
+	for _, box := range b.others {
+		specs = append(specs, box.Specs()...)
+	}
+	return specs
+}
 
 func (b toolbox) Approve(ctx context.Context, call tool.Call) error {
 	b.narrator.pause()
@@ -46,8 +53,10 @@ func (b toolbox) Run(ctx context.Context, call tool.Call) tool.Result {
 
 // owner leaves unknown names to the guard, which refuses them.
 func (b toolbox) owner(call tool.Call) tool.Box {
-	if slices.ContainsFunc(b.findings.Specs(), func(s tool.Spec) bool { return s.Name == call.Name }) {
-		return b.findings
+	for _, box := range b.others {
+		if slices.ContainsFunc(box.Specs(), func(s tool.Spec) bool { return s.Name == call.Name }) {
+			return box
+		}
 	}
 	return b.files
 }

@@ -43,7 +43,7 @@ type Turn struct {
 	Job    *store.Job
 	Files  *guard.Turn
 	Rules  []Rule
-	News   []string // open findings, dismissals and undone writes
+	News   []string // lessons, open findings, dismissals and undone writes
 	Budget int      // bytes for the patches and the uses
 	Now    time.Time
 	Held   store.Context // what the conversation holds

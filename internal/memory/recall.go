@@ -68,14 +68,11 @@ func (t *Turn) recall(ctx context.Context, call tool.Call) (string, error) {
 	return resultsHeading + "\n" + strings.Join(lines, "\n"), nil
 }
 
-// commonWords are in nearly every English text. Ranking all of those would take long, and tell nothing.
-const commonWords = " a about an and are as at be by did do does for from how i in is it of on or that the this to was we what when why with you "
-
 // queryWords takes a query as text, whatever signs it holds.
 func queryWords(query string) (chosen []string) {
 	all := words(display.Clip(query, MaxText))
 	for _, word := range all {
-		if !strings.Contains(commonWords, " "+word+" ") && !slices.Contains(chosen, word) {
+		if !isCommon(word) && !slices.Contains(chosen, word) {
 			chosen = append(chosen, word)
 		}
 	}
@@ -116,7 +113,7 @@ func (t *Turn) load(record store.Record, query []string) (result, error) {
 	case err == nil && !complete:
 		return result{}, store.ErrGone // there is no telling whether it quotes a closed file
 	case record.Kind() == store.RequestRecord:
-		return result{"The person, " + day + ":", quote(""), paths}, err
+		return result{"The person, " + day + ":", quote(turn.Request), paths}, err
 	}
 	return result{fmt.Sprintf("You, %s%s:", day, subject(turn)), quote(turn.Reply), paths}, err
 }

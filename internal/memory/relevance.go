@@ -43,7 +43,7 @@ func relevance(all []event.Lesson, changes []change.Change) map[string]float64 {
 	shared, lessonsWith := make([][]string, len(all)), map[string]float64{}
 	for i, l := range all {
 		for _, word := range words(l.Text + " " + l.About) {
-			if changed[word] && !slices.Contains(shared[i], word) {
+			if changed[word] && !isCommon(word) && !slices.Contains(shared[i], word) {
 				shared[i] = append(shared[i], word)
 				lessonsWith[word]++
 			}
@@ -90,6 +90,12 @@ func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
 	})
+}
+
+// isCommon reports a word that nearly every English text holds, and that so tells nothing of one.
+func isCommon(word string) bool {
+	const common = " a about an and are as at be by did do does for from how i in is it of on or that the this to was we what when why with you "
+	return len(word) <= len("about") && strings.Contains(common, " "+word+" ")
 }
 
 // fitting returns the start of a list that fits the room, and always its first lesson.

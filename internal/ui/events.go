@@ -59,6 +59,10 @@ func (t *Terminal) show(e event.Event) {
 	case event.Finding:
 		f := e.Finding
 		t.Printf("%s %s %s %s\n", Bold(f.Place()+":"), Severity(f.Severity), indent(f.Message), Dim("["+f.ID+"]"))
+	case event.Learned:
+		t.Notef("%s %s", Green("Learned"), Lesson(*e.Lesson))
+	case event.Forgotten:
+		t.Notef("%s %s", Yellow("Forgot"), Lesson(*e.Lesson))
 	case event.TurnStart:
 		t.Notef("%s %s %s", Dim(e.Time.Format(time.TimeOnly)), Bold(fmt.Sprintf("turn %d to %s:", e.Turn, e.Route)), subject(e))
 	case event.TurnEnd:
