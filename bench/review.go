@@ -1,12 +1,19 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/finding"
+	"hypervigilant/internal/glob"
+	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
+	"hypervigilant/internal/tool"
 )
 
 // review times a review of 200 files, and the reading of a full history.
@@ -42,11 +49,11 @@ func fillHistory(p *project) {
 	st := must(store.Open(p.state))
 	defer func() { check(st.Close()) }()
 	findings := func(state store.FindingState, n int) (list []store.Finding) {
-		for range n {
-			path := notePath(p.prose.IntN(10_000))
-			list = append(list, store.Finding{State: state, Route: "project", Watched: n < store.MaxOpenFindings, Branches: []string{""},
-				Places: []store.Place{{Path: path, Line: 1, Lines: 1}},
-				Issue:  event.Issue{ID: fmt.Sprintf("%08x", p.prose.Uint32()), Path: path, Line: 1, Severity: "warning", Message: string(p.prose.sentence())}})
+		for len(list) < n {
+			list = append(list, someFindings(p)...)
+		}
+		for i := range list {
+			list[i].State, list[i].Watched = state, n < store.MaxOpenFindings
 		}
 		return list
 	}
@@ -62,4 +69,18 @@ func fillHistory(p *project) {
 		}
 		return tx.PutFindings(findings(store.FindingOpen, store.MaxOpenFindings)...)
 	}))
+}
+
+// someFindings reports 20 findings as a turn would, each in another note, into a store of their own.
+func someFindings(p *project) []store.Finding {
+	st := must(store.OpenScratch(p.root))
+	defer func() { check(st.Close()) }()
+	tools := finding.NewTracker(st, "", secret.New(glob.Set{}, "")).Tools(finding.ToolOptions{Route: "project", Files: os.DirFS(p.root)})
+	for range 20 {
+		report := arguments{"path": notePath(p.prose.IntN(10_000)), "line": 1, "severity": "warning", "message": string(p.prose.sentence())}
+		if result := tools.Run(p.ctx, tool.Call{Name: finding.ReportTool, Input: must(json.Marshal(report))}); result.IsError {
+			check(errors.New(result.Text))
+		}
+	}
+	return must(st.Findings())
 }

@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"syscall"
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/change"
@@ -18,13 +21,24 @@ import (
 
 // FolderTree is a folder as findings are looked for in it. The repository is nil outside git.
 func FolderTree(ctx context.Context, root string, repo *git.Repo) (finding.Tree, error) {
-	tree := finding.Tree{Files: os.DirFS(root)}
+	tree := finding.Tree{Files: folderFiles(root)}
 	if repo == nil {
 		return tree, nil
 	}
 	branch, err := repo.Branch(ctx)
 	tree.Branch = cmp.Or(branch, finding.Detached)
 	return tree, err
+}
+
+// folderFiles is os.DirFS, except that it does not wait at a pipe that has taken a file's place.
+type folderFiles string
+
+func (root folderFiles) Open(name string) (fs.File, error) {
+	local, err := filepath.Localize(name)
+	if err != nil {
+		return nil, err
+	}
+	return os.OpenFile(filepath.Join(string(root), local), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 // Tree is the folder as findings are looked for in it.

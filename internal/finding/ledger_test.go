@@ -2,6 +2,7 @@ package finding_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -60,6 +61,16 @@ func TestWhoeverChangedAFindingLastIsRight(t *testing.T) {
 	here.must(err)
 	here.must(here.Restore(there.ledger()))
 	here.expect("a.md:2 warning")
+}
+
+func TestFixesCannotSwellALedger(t *testing.T) {
+	x := newFixture(t, "pr")
+	for i := range finding.MaxOpenInReview {
+		x.call(finding.ReportTool, fmt.Sprintf(`{"path":"a.md","line":1,"severity":"note","message":"%d","fix":%q}`, i, strings.Repeat("word ", 390)))
+	}
+	if size, open := len(x.brief("project")), x.ledger().Open; size > 45_000 || len(open) != finding.MaxOpenInReview || open[0].Fix == "" {
+		t.Errorf("%d findings in %d bytes", len(open), size)
+	}
 }
 
 func TestANewerLedgerIsRefused(t *testing.T) {

@@ -3,8 +3,10 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"hypervigilant/internal/store"
 )
@@ -49,17 +51,28 @@ func (tr *Tracker) Get(id string, trees ...Tree) (Located, error) {
 	return found[0], nil
 }
 
+// locateAll shares a long list between processors, since each finding may be in a file of its own.
 func (tr *Tracker) locateAll(findings []store.Finding, trees []Tree) []Located {
-	views := make([]*view, len(trees))
-	for i, tree := range trees {
-		views[i] = tr.view(tree)
-	}
+	const leastShare = 100
 	located := make([]Located, 0, len(findings))
 	for i := range findings {
-		if f := &findings[i]; tr.holds(f) {
-			located = append(located, locateAmong(views, f))
+		if tr.holds(&findings[i]) {
+			located = append(located, Located{Finding: findings[i]})
 		}
 	}
+	var all sync.WaitGroup
+	for share := range slices.Chunk(located, max(leastShare, len(located)/runtime.GOMAXPROCS(0)+1)) {
+		all.Go(func() {
+			views := make([]*view, len(trees))
+			for i, tree := range trees {
+				views[i] = tr.view(tree)
+			}
+			for i := range share {
+				share[i] = locateAmong(views, &share[i].Finding)
+			}
+		})
+	}
+	all.Wait()
 	slices.SortFunc(located, func(x, y Located) int {
 		return cmp.Or(strings.Compare(x.Path, y.Path), x.Line-y.Line, strings.Compare(x.ID, y.ID))
 	})

@@ -24,6 +24,9 @@ func (p presence) shows() bool { return p >= guessed }
 // the finding has been seen, the diff from such a version, its text in its file, its text in another
 // file that has just gained it, and its surroundings.
 func (v *view) locate(f *store.Finding) (store.Place, presence) {
+	for _, p := range f.Places {
+		v.known[p.File] = true
+	}
 	if f.Removed {
 		if p, is, decided := v.checkRemoval(f); decided {
 			return p, is

@@ -87,7 +87,7 @@ func (t *Tools) target(given string) (*target, error) {
 	if err != nil && in.shown == nil {
 		return nil, err
 	} else if err == nil {
-		in.current = t.tracker.readText(in.path, raw)
+		in.current = v.read(in.path, raw)
 	}
 	if in.shown == nil || t.opts.Written != nil && slices.Contains(t.opts.Written(), in.path) {
 		in.shown = in.current

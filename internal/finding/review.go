@@ -8,8 +8,11 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// maxDismissedInLedger keeps the newest dismissals.
-const maxDismissedInLedger = 100
+// Bounds on a ledger, which each message of a review carries.
+const (
+	maxDismissedInLedger = 100    // the newest are kept
+	maxLedgerExtras      = 10_000 // bytes of quotes and fixes; the later findings go without
+)
 
 // ledgerState is the state that a finding has in a ledger, where a deletion closes nothing.
 func ledgerState(f *store.Finding) store.FindingState {
@@ -37,6 +40,13 @@ func (tr *Tracker) briefReview(all []store.Finding) (text string, told func(*sto
 		case store.FindingDismissed:
 			ledger.Dismissed = append(ledger.Dismissed, tr.entry(f))
 		case store.FindingResolved:
+		}
+	}
+	extras := 0
+	for i := range ledger.Open {
+		e := &ledger.Open[i]
+		if extras += len(e.Quote) + len(e.Fix); extras > maxLedgerExtras {
+			e.Quote, e.Fix = "", ""
 		}
 	}
 	ledger.Dismissed = ledger.Dismissed[max(0, len(ledger.Dismissed)-maxDismissedInLedger):]
@@ -111,7 +121,7 @@ func (tr *Tracker) merge(ours, theirs store.Finding) store.Finding {
 		setState(&ours, theirs.State)
 		ours.Why = theirs.Why
 	}
-	if ours.State == store.FindingOpen && theirs.Places[0].Exact != "" && theirs.Places[0] != ours.Places[0] && ours.Reviews[tr.review] != "" {
+	if ours.State == store.FindingOpen && theirs.Places[0].Exact != "" && theirs.Places[0].Exact != ours.Places[0].Exact && tr.holds(&ours) {
 		ours.Issue, ours.Places[0] = theirs.Issue, theirs.Places[0] // it was reported again elsewhere
 	}
 	ours.Severity = graver(ours.Severity, theirs.Severity)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/store"
 )
@@ -28,14 +27,6 @@ type fileText struct {
 
 	hashes []string         // of each line; nil until one is needed
 	index  map[string][]int // line numbers, by the start of their hash; nil until it is needed
-}
-
-func (tr *Tracker) readText(path string, raw []byte) *fileText {
-	if change.IsBinary(raw) {
-		raw = nil
-	}
-	text := tr.secrets.Mask(path, diff.Decode(raw))
-	return &fileText{path: path, version: hash(text), lines: strings.Split(strings.TrimSuffix(diff.WithLF(text), "\n"), "\n")}
 }
 
 func hash(text string) string {

@@ -1,10 +1,12 @@
 package finding
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
@@ -32,6 +34,7 @@ type view struct {
 	tracker  *Tracker
 	from, to map[string]*change.Change // the changes by their old path, and by their new one
 	files    map[string]*fileText
+	known    map[string]bool // versions that findings have been seen in
 	missing  map[string]bool
 	olds     map[*change.Change]*fileText
 	edits    map[[2]*fileText]diff.LineEdits
@@ -39,7 +42,7 @@ type view struct {
 
 func (tr *Tracker) view(tree Tree) *view {
 	v := &view{Tree: tree, tracker: tr, from: map[string]*change.Change{}, to: map[string]*change.Change{}, files: map[string]*fileText{},
-		missing: map[string]bool{}, olds: map[*change.Change]*fileText{}, edits: map[[2]*fileText]diff.LineEdits{}}
+		known: map[string]bool{}, missing: map[string]bool{}, olds: map[*change.Change]*fileText{}, edits: map[[2]*fileText]diff.LineEdits{}}
 	for i := range tree.Changes {
 		c := &tree.Changes[i]
 		if c.Old != nil {
@@ -52,6 +55,20 @@ func (tr *Tracker) view(tree Tree) *view {
 	return v
 }
 
+// read masks a file as the agent sees it. Masking is slow, and a text whose hash is that of a known version had nothing to mask.
+func (v *view) read(path string, raw []byte) *fileText {
+	if change.IsBinary(raw) {
+		raw = nil
+	}
+	text := diff.Decode(raw)
+	version := hash(text)
+	if !v.known[version] {
+		text = v.tracker.secrets.Mask(path, text)
+		version = hash(text)
+	}
+	return &fileText{path: path, version: version, lines: strings.Split(strings.TrimSuffix(diff.WithLF(text), "\n"), "\n")}
+}
+
 // file is nil for one that is missing or cannot be read.
 func (v *view) file(path string) *fileText {
 	text, read := v.files[path]
@@ -60,13 +77,13 @@ func (v *view) file(path string) *fileText {
 	}
 	switch {
 	case v.to[path] != nil:
-		text = v.tracker.readText(path, v.to[path].New.Text)
+		text = v.read(path, v.to[path].New.Text)
 	case v.touches(path):
 		v.missing[path] = true
 	case v.Files != nil:
 		raw, err := readFile(v.Files, path)
 		if v.missing[path] = errors.Is(err, fs.ErrNotExist); err == nil {
-			text = v.tracker.readText(path, raw)
+			text = v.read(path, raw)
 		}
 	}
 	v.files[path] = text
@@ -81,7 +98,7 @@ func (v *view) touches(path string) bool { return v.from[path] != nil || v.to[pa
 // old is the file before a change, or nil for a new one.
 func (v *view) old(c *change.Change) *fileText {
 	if v.olds[c] == nil && c.Old != nil {
-		v.olds[c] = v.tracker.readText(c.From(), c.Old.Text)
+		v.olds[c] = v.read(c.From(), c.Old.Text)
 	}
 	return v.olds[c]
 }
@@ -122,5 +139,8 @@ func readFile(files fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, change.MaxBatchText))
+	var raw bytes.Buffer
+	raw.Grow(8 << 10) // most files then take one read
+	_, err = raw.ReadFrom(io.LimitReader(file, change.MaxBatchText))
+	return raw.Bytes(), err
 }
