@@ -3,13 +3,13 @@ package gitwatch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"hypervigilant/internal/git"
+	"hypervigilant/internal/problem"
 )
 
 // Uncommitted names the project's files that differ from HEAD, untracked ones included.
@@ -39,7 +39,7 @@ func (r *Repo) AllAdded(ctx context.Context) (*Repo, error) {
 	}
 	if err != nil {
 		added.Close()
-		return nil, fmt.Errorf("reading the working tree: %w", err)
+		return nil, problem.New("Ignore or remove what `git add --all` cannot take.", "reading the working tree: %w", err)
 	}
 	return added, nil
 }

@@ -60,6 +60,10 @@ func (r *Review) terms() []byte {
 	h, cfg := sha256.New(), r.Config
 	fmt.Fprintf(h, "%q\n", []string{cfg.Model, cfg.Instructions, r.subject.about})
 	fmt.Fprintf(h, "%q\n", cfg.Secrets.Allow.Patterns())
+	// Only the findings raised on what is staged count there, so no other run can stand in for that one.
+	if r.subject.staged {
+		fmt.Fprintln(h, "staged on", r.subject.Base)
+	}
 	for _, rule := range cfg.PromptRules {
 		fmt.Fprintf(h, "%q %q %q %q %q\n", rule.Name, rule.Prompt, rule.Conversation, rule.Match.Patterns(), rule.Events)
 	}
