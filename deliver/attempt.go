@@ -40,6 +40,8 @@ type attempt struct {
 	told    func(*store.Tx) error // records that the message's news has been passed on
 	answer  string                // the reply to the last thing said
 	lost    string                // why the model has lost sight of the message, or ""
+
+	failedCheck string // what the history says of a check that still fails, or ""
 }
 
 func (r *Runner) attempt(ctx context.Context, job *store.Job) (_ *store.Turn, err error) {
@@ -61,7 +63,7 @@ func (r *Runner) attempt(ctx context.Context, job *store.Job) (_ *store.Turn, er
 	ctx, a.stop = context.WithCancel(ctx)
 	defer a.stop()
 	if err = a.openSession(ctx); err == nil {
-		err = a.converse(ctx, resumed)
+		err = a.checkWrites(ctx, a.converse(ctx, resumed))
 		a.session.Close()
 	}
 	return a.turn, a.finish(outcomeOf(ctx, err), err)
@@ -104,7 +106,7 @@ func (a *attempt) toolbox() toolbox {
 func (a *attempt) finish(outcome store.Outcome, failure error) error {
 	job, turn := a.job, a.turn
 	turn.Edits, turn.Findings = a.files.Written(), a.narrator.findings()
-	turn.Outcome, turn.Problem = outcome, a.describe(failure)
+	turn.Outcome, turn.Problem = outcome, cmp.Or(a.describe(failure), a.failedCheck)
 	remarks := a.closeWorkspace()
 	refused := errors.Is(failure, letta.ErrRefused)
 	if refused || errors.Is(failure, letta.ErrDisconnected) {

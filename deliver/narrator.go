@@ -63,6 +63,12 @@ func (n *narrator) add(e event.Event) {
 	n.tell(e)
 }
 
+func (n *narrator) checked(result event.Event) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.tell(result)
+}
+
 func (n *narrator) found(issue event.Issue) {
 	n.mu.Lock()
 	defer n.mu.Unlock()

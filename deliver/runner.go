@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hypervigilant/internal/check"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
@@ -32,6 +33,7 @@ type Runner struct {
 	Findings      *finding.Tracker
 	Secrets       *secret.Filter
 	Events        event.Sink
+	Check         *check.Checker // nil when writes are not checked
 	// CheckConfig fails once Config is no longer the one in force. Nothing more is sent then.
 	CheckConfig func(context.Context) error
 

@@ -28,12 +28,13 @@ type Options struct {
 
 // Engine is safe for concurrent use.
 type Engine struct {
-	opts     Options
-	project  atomic.Pointer[project.Project]
-	woken    chan struct{}
-	recorder recorder
-	sequence atomic.Int64
-	withheld atomic.Pointer[string] // what tellWithheld saw last
+	opts      Options
+	project   atomic.Pointer[project.Project]
+	woken     chan struct{}
+	recorder  recorder
+	sequence  atomic.Int64
+	withheld  atomic.Pointer[string] // what tellWithheld saw last
+	untrusted atomic.Pointer[string] // the check command that checker told of last
 }
 
 // New opens nothing yet.

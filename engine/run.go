@@ -82,7 +82,7 @@ func (r *run) open(ctx context.Context) (err error) {
 		r.sources = append(r.sources, &intake.Commits{Options: r.intakeOptions(), Checkout: r.checkout, Queue: r.queue})
 	}
 	r.spaces = r.newWorkspaces(r.checkout)
-	r.runner.Workspaces, r.runner.CheckConfig = r.spaces, r.checkConfig
+	r.runner.Workspaces, r.runner.CheckConfig, r.runner.Check = r.spaces, r.checkConfig, r.checker()
 	if !r.task.paced {
 		r.runner.Limits.TurnsPerHour = 0
 	}

@@ -77,6 +77,7 @@ type Config struct {
 	Secrets          Secrets    `key:"secrets" pin:"value"`
 	Tools            Tools      `key:"tools" pin:"value"`
 	Worktree         Worktree   `key:"worktree"`
+	Check            Check      `key:"check"`
 	PromptRules      []Rule     `key:"prompt_rules" blank:"true"`
 }
 
@@ -134,6 +135,12 @@ type Worktree struct {
 	BranchPrefix string `key:"branch_prefix"`
 }
 
+// Check is the command that tests the agent's writes.
+type Check struct {
+	Command string `key:"command" blank:"true" pin:"command"` // "" is none
+	Timeout Millis `key:"timeout_ms" min:"1"`
+}
+
 // Rule adds a prompt to the changes that it matches, in a named conversation if it has one.
 type Rule struct {
 	Name         string         `key:"name" required:"true"`
@@ -178,5 +185,6 @@ func Default() *Config {
 		Polling:          Polling{Interval: 1000},
 		Limits:           Limits{TurnsPerHour: 120, StepsPerTurn: 50, ContextTokens: 32_000, TurnTimeout: 900_000},
 		Worktree:         Worktree{AutoCommit: true, BranchPrefix: "hypervigilant"},
+		Check:            Check{Timeout: 120_000},
 	}
 }

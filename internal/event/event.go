@@ -23,6 +23,7 @@ const (
 	ToolCall  Kind = "tool"          // Turn, Route, Tool, and Text when it was refused
 	Edit      Kind = "edit"          // Turn, Route, Files, Text: a write by the agent, as a patch
 	Finding   Kind = "finding"       // Turn, Route, Finding
+	Check     Kind = "check"         // Turn, Route, Outcome, Text: the [check] command has run
 	TurnEnd   Kind = "turn_finished" // Turn, Route, Usage: the route has acknowledged
 	TurnFail  Kind = "turn_failed"   // Turn, Route, Outcome, Text
 	Waiting   Kind = "waiting"       // Text, and Route unless all wait: changes are kept for later

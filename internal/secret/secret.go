@@ -120,5 +120,8 @@ func Cover(text string, spans []Span) string {
 	return out.String()
 }
 
+// HoldsCredential reports whether the credential in use stands in text.
+func (f *Filter) HoldsCredential(text string) bool { return len(f.findCredential(text)) > 0 }
+
 // HoldsMask reports whether writing text would put a placeholder where a secret was.
 func HoldsMask(text string) bool { return strings.Contains(text, Placeholder) }

@@ -19,6 +19,7 @@ const (
 	OwnerLock    = "owner.lock"    // the one watch or scan
 	WorkerLock   = "worker.lock"   // the one hook worker
 	WorktreeLock = "worktree.lock" // the turns that work in the worktree, or a change to it
+	CheckLock    = "check.lock"    // one run of the [check] command
 	QueueLock    = "queue.lock"    // moving commits from the hook's queue to the outbox
 	WritesLock   = "writes.lock"   // a journalled write, or the reading of a batch
 )

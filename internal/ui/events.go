@@ -63,6 +63,8 @@ func (t *Terminal) show(e event.Event) {
 		t.Notef("%s %s", Green("Learned"), Lesson(*e.Lesson))
 	case event.Forgotten:
 		t.Notef("%s %s", Yellow("Forgot"), Lesson(*e.Lesson))
+	case event.Check:
+		t.showCheck(e)
 	case event.TurnStart:
 		t.Notef("%s %s %s", Dim(e.Time.Format(time.TimeOnly)), Bold(fmt.Sprintf("turn %d to %s:", e.Turn, e.Route)), subject(e))
 	case event.TurnEnd:
@@ -70,6 +72,14 @@ func (t *Terminal) show(e event.Event) {
 	case event.TurnFail: // the reason follows, with its cure
 		t.Notef("%s", Red(fmt.Sprintf("turn %d %s", e.Turn, e.Outcome)))
 	case event.Saved: // the turn that takes them names the files
+	}
+}
+
+func (t *Terminal) showCheck(e event.Event) {
+	if e.Outcome == "passed" {
+		t.Notef("%s %s", Green("check:"), e.Text)
+	} else {
+		t.Notef("%s %s", Red("check:"), indent(strings.TrimSpace(e.Text)))
 	}
 }
 
