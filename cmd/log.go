@@ -66,8 +66,12 @@ func (c logCmd) print(term *ui.Terminal, turn store.Turn) {
 	if turn.Outcome != store.Delivered {
 		outcome = ui.Red(turn.Outcome)
 	}
-	term.Printf("%s  %s  %s to %s  %s, %s tokens\n", ui.Bold(fmt.Sprint("turn ", turn.ID)), turn.Started.Format(time.DateTime),
-		strings.TrimSpace(string(turn.Trigger)+" "+gitwatch.Short(turn.Commit)), turn.Route, outcome, humanize.Comma(turn.Usage.Total))
+	cause := strings.TrimSpace(string(turn.Trigger) + " " + gitwatch.Short(turn.Commit))
+	if turn.Route != "" {
+		cause += " to " + turn.Route
+	}
+	term.Printf("%s  %s  %s  %s, %s tokens\n", ui.Bold(fmt.Sprint("turn ", turn.ID)), turn.Started.Format(time.DateTime),
+		cause, outcome, humanize.Comma(turn.Usage.Total))
 	files := turn.Files
 	if c.Turn == 0 {
 		files = files[:min(len(files), maxRows)]

@@ -34,6 +34,7 @@ type grammar struct {
 	Findings      findingsCmd      `cmd:"" help:"List, show, dismiss or reopen findings."`
 	Memory        memoryCmd        `cmd:"" help:"List what the agent has been taught, or teach it."`
 	Ask           askCmd           `cmd:"" help:"Say something to the agent, and get its answer."`
+	Fix           fixCmd           `cmd:"" help:"Apply the fixes of findings, or ask the agent for them."`
 	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
 	Hooks         hooksCmd         `cmd:"" help:"Have each git commit reviewed."`
 	Worktree      worktreeCmd      `cmd:"" help:"Look at, merge or remove the agent's branch."`

@@ -20,6 +20,7 @@ const (
 	Commit    Trigger = "commit"
 	Checkout  Trigger = "git" // a summary of what git itself changed
 	Review    Trigger = "review"
+	Fix       Trigger = "fix"       // a turn that writes stored fixes, without the agent
 	Message   Trigger = "message"   // a person's own words
 	Dismissal Trigger = "dismissal" // tells a review's conversation that a person dismissed a finding
 )
