@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/change"
@@ -75,25 +78,20 @@ type commitRange struct {
 	commits []store.RangeCommit
 	leftOut []change.Skip
 	files   map[string]change.Change
-	passed  map[fileState]bool // each version that a file has had in the range
+	passed  map[string]bool // each version that a file has had in the range
 	size    int
 }
 
-type fileState struct {
-	path   string
-	exists bool
-	hash   change.Hash
-}
-
-func stateOf(path string, v *change.Version) fileState {
-	if v == nil {
-		return fileState{path: path}
+// stateOf is a short word for one version of a file, or for its absence.
+func stateOf(path string, v *change.Version) string {
+	if v != nil {
+		path += fmt.Sprint("\x00", v.Hash)
 	}
-	return fileState{path, true, v.Hash}
+	return strconv.FormatUint(xxh3.HashString(path), 36)
 }
 
 func newRange() *commitRange {
-	return &commitRange{files: map[string]change.Change{}, passed: map[fileState]bool{}}
+	return &commitRange{files: map[string]change.Change{}, passed: map[string]bool{}}
 }
 
 // takes accepts a patch that starts from the range's last version of each file, or from an earlier one, as an amend does.
@@ -107,13 +105,14 @@ func (r *commitRange) takes(files map[string]change.Change) bool {
 }
 
 func (r *commitRange) add(job store.Job, commits []store.RangeCommit, files map[string]change.Change) {
-	r.last, r.commits = job, append(r.commits, commits...)
 	for _, skip := range job.LeftOut {
 		if !slices.Contains(r.leftOut, skip) && len(r.leftOut) < maxRangeCommits {
 			r.leftOut = append(r.leftOut, skip)
 		}
 	}
+	var bases []string
 	for path, c := range files {
+		bases = append(bases, stateOf(path, c.Old))
 		r.passed[stateOf(path, c.Old)], r.passed[stateOf(path, c.New)] = true, true
 		if earlier, changed := r.files[path]; changed {
 			r.size -= earlier.TextSize()
@@ -122,6 +121,16 @@ func (r *commitRange) add(job store.Job, commits []store.RangeCommit, files map[
 		r.files[path] = c
 		r.size += c.TextSize()
 	}
+	if len(commits) == 1 {
+		commits[0].Bases = strings.Join(bases, " ")
+	}
+	// An earlier range holds only its net change, so the versions in between come from its commits.
+	for _, commit := range commits {
+		for state := range strings.FieldsSeq(commit.Bases) {
+			r.passed[state] = true
+		}
+	}
+	r.last, r.commits = job, append(r.commits, commits...)
 }
 
 func (r *commitRange) enqueue(tx *store.Tx) error {

@@ -11,7 +11,10 @@ import (
 const maxRangeCommits = 10_000
 
 // RangeCommit is one commit of a job, with what the agent is told of it.
-type RangeCommit struct{ Hash, Note string }
+type RangeCommit struct {
+	Hash, Note string
+	Bases      string // identifies the versions that its patch starts from, for an amend that comes later
+}
 
 // UnattemptedCommits lists a branch's commit jobs that nobody has begun to send, oldest first, without their changes.
 func (tx *Tx) UnattemptedCommits(branch string) ([]Job, error) {
@@ -25,12 +28,12 @@ func (tx *Tx) UnattemptedCommits(branch string) ([]Job, error) {
 func (tx *Tx) CommitsOf(job Job) (commits []RangeCommit, err error) {
 	if job.Backlog {
 		commits, err = collect(tx, func(rows *sql.Rows) (c RangeCommit, err error) {
-			err = rows.Scan(&c.Hash, &c.Note)
+			err = rows.Scan(&c.Hash, &c.Note, &c.Bases)
 			return c, err
-		}, "SELECT hash, note FROM range_commits WHERE route = ? AND tip = ? ORDER BY rowid", job.Route, job.Commit)
+		}, "SELECT hash, note, bases FROM range_commits WHERE route = ? AND tip = ? ORDER BY rowid", job.Route, job.Commit)
 	}
 	if len(commits) == 0 {
-		commits = []RangeCommit{{job.Commit, job.Note}}
+		commits = []RangeCommit{{Hash: job.Commit, Note: job.Note}}
 	}
 	return commits, err
 }
@@ -50,7 +53,7 @@ func (tx *Tx) Withdraw(job Job) ([]change.Change, error) {
 // EnqueueRange adds a job that stands for several commits.
 func (tx *Tx) EnqueueRange(job Job, commits []RangeCommit) error {
 	for _, c := range commits {
-		if err := tx.run("INSERT INTO range_commits VALUES (?, ?, ?, ?)", job.Route, job.Commit, c.Hash, c.Note); err != nil {
+		if err := tx.run("INSERT INTO range_commits VALUES (?, ?, ?, ?, ?)", job.Route, job.Commit, c.Hash, c.Note, c.Bases); err != nil {
 			return err
 		}
 	}

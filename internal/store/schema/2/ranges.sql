@@ -3,5 +3,6 @@ CREATE TABLE range_commits (
     route TEXT NOT NULL,
     tip   TEXT NOT NULL,
     hash  TEXT NOT NULL,
-    note  TEXT NOT NULL
+    note  TEXT NOT NULL,
+    bases TEXT NOT NULL
 );
