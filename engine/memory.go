@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"os"
 
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/memory"
@@ -46,6 +49,10 @@ func (e *Engine) Share(ctx context.Context, lesson event.Lesson) error {
 		}
 		if err := checkout.Guard.AppendLine(ctx, SharedLessons, "# What to know when reviewing", line); err != nil {
 			return problem.New("Put that right and run this again, or add the line yourself.", "the lesson is kept here, but not shared: %w", err)
+		}
+		if size := len(checkout.Guard.Text(ctx, os.DirFS(checkout.Root), SharedLessons)); size > prompt.MaxConventionFile {
+			p.say(event.Warning, fmt.Sprintf("%s has %d bytes, and the agent is given only its first %d; shorten it, or others will not get this lesson",
+				SharedLessons, size, prompt.MaxConventionFile))
 		}
 		return st.Update(func(tx *store.Tx) error { return tx.MarkShared(lesson.ID) })
 	})

@@ -19,6 +19,8 @@ import (
 const (
 	// maxConventions is for all the conventions of one message. One file may take half.
 	maxConventions = 16 << 10
+	// MaxConventionFile is that half.
+	MaxConventionFile = maxConventions / 2
 	// maxFolders is how many folders are looked into, the outermost first.
 	maxFolders = 300
 	// lookUps is how many files are asked for at once, since each is a round trip on a network drive.

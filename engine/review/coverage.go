@@ -67,6 +67,12 @@ func (r *Review) terms() []byte {
 	for _, rule := range cfg.PromptRules {
 		fmt.Fprintf(h, "%q %q %q %q %q\n", rule.Name, rule.Prompt, rule.Conversation, rule.Match.Patterns(), rule.Events)
 	}
+	// A dismissal has closed its finding already, which is not worth reading everything again for.
+	for _, lesson := range r.lessons {
+		if lesson.Source != event.FromDismissal {
+			fmt.Fprintf(h, "%q %q\n", lesson.Text, lesson.For)
+		}
+	}
 	return h.Sum(nil)
 }
 

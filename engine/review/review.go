@@ -15,6 +15,7 @@ import (
 	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/display"
+	"hypervigilant/internal/event"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/secret"
@@ -37,6 +38,7 @@ type Review struct {
 	subject subject
 	access  *selection.Access
 	writer  *prompt.Writer
+	lessons []event.Lesson
 	prefix  string // of the project, in its repository
 	report  *report.Report
 	failOn  string
@@ -87,6 +89,9 @@ func (r *Review) Run(ctx context.Context, runner *deliver.Runner, checkout *inta
 		return err
 	}
 	r.writer = r.Writer(space)
+	if r.lessons, err = r.Store.Lessons(); err != nil {
+		return err
+	}
 	if r.subject.staged {
 		r.Findings.JudgeStaged(r.subject.Base)
 	}
