@@ -35,7 +35,7 @@ func startServer(ctx context.Context, dir string) *server {
 		return standin.Say("A summary.")
 	})
 	s.model.StopRecording()
-	check(os.Setenv("LETTA_BASE_URL", s.model.URL))
+	standin.SetLoopback(func(name, value string) { check(os.Setenv(name, value)) }, s.model.URL)
 	s.rig = must(standin.StartRig(ctx, dir, s.model))
 	return s
 }

@@ -66,7 +66,7 @@ func scriptedModel(t *testing.T) *standin.Model {
 	t.Helper()
 	model := standin.NewModel(standin.Play())
 	t.Cleanup(model.Close)
-	t.Setenv("LETTA_BASE_URL", model.URL)
+	standin.SetLoopback(t.Setenv, model.URL)
 	return model
 }
 

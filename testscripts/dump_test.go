@@ -70,6 +70,8 @@ func (w *world) entries(what string) (entries []string) {
 			entries = append(entries, fmt.Sprintf("%s archived=%t model=%s title=%s", c.ID, c.Archived, c.Model, c.Title))
 		}
 		return entries
+	case "summaries", "joins":
+		return w.cloudEntries(what)
 	case "history":
 		return w.history()
 	}

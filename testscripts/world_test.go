@@ -51,10 +51,11 @@ func newWorld(env *testscript.Env) error {
 	env.Vars = append(env.Vars,
 		"PATH="+binDir()+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"HOME="+home, "TMPDIR="+home, "BIN="+binDir(),
-		runtime.DirVariable+"="+suite.runtimeDir, "LETTA_BASE_URL="+suite.cloud.URL,
+		runtime.DirVariable+"="+suite.runtimeDir,
 		"AGENT="+agent, "SERVER_URL="+w.rig.URL, "MODEL="+standin.Handle, "SMALL_MODEL="+standin.SmallHandle,
 		"MODEL_URL="+suite.model.URL, "CLOUD_KEY="+standin.CloudKey, "GIT_CONFIG_NOSYSTEM=1",
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	env.Vars = append(env.Vars, standin.Loopback(suite.cloud.URL)...)
 	_ = os.Remove(filepath.Join(w.work, ".tmp"))
 	const gitConfig = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
 	return os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600)

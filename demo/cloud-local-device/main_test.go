@@ -19,7 +19,8 @@ func onCloud(t *testing.T, script standin.Script, args ...string) (*demotest.Run
 	t.Cleanup(model.Close)
 	cloud := standin.NewCloud(model)
 	t.Cleanup(cloud.Close)
-	args = append(args, "--agent-id="+cloud.CreateAgent("demo"), "LETTA_BASE_URL="+cloud.URL, "LETTA_API_KEY="+standin.CloudKey)
+	args = append(args, "--agent-id="+cloud.CreateAgent("demo"), "LETTA_API_KEY="+standin.CloudKey)
+	args = append(args, standin.Loopback(cloud.URL)...)
 	return demotest.Start(t, args...), func() standin.CloudConversation {
 		all := cloud.Conversations()
 		if len(all) != 1 {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"hypervigilant/demo/internal/demotest"
+	"hypervigilant/internal/testkit/standin"
 )
 
 const invitation = "and the agent files it.\n"
@@ -75,7 +76,8 @@ func TestEditorOnlyAndReset(t *testing.T) {
 }
 
 func TestThePageOutlivesAWatcherThatCannotStart(t *testing.T) {
-	run, s := start(t, t.TempDir(), "--agent-id=agent-local-missing", "LETTA_LOCAL_BACKEND_DIR="+t.TempDir(), "LETTA_BASE_URL="+newSite(t, "").url)
+	args := append(standin.Loopback(newSite(t, "").url), "--agent-id=agent-local-missing", "LETTA_LOCAL_BACKEND_DIR="+t.TempDir())
+	run, s := start(t, t.TempDir(), args...)
 	document, _ := s.awaitState(offline)
 	expect(t, "a save", s.save("mine\n", document.Revision).status, http.StatusOK)
 	run.Interrupt()

@@ -54,7 +54,7 @@ func scratch(t *testing.T) (*standin.Model, *standin.Cloud) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", "")
 	t.Setenv("LETTA_LOCAL_BACKEND_DIR", t.TempDir())
-	t.Setenv("LETTA_BASE_URL", cloud.URL)
+	standin.SetLoopback(t.Setenv, cloud.URL)
 	check(t, model.Connect(runtime.Store()))
 	return model, cloud
 }

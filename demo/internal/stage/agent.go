@@ -78,12 +78,13 @@ func (s *Stage) UseStandIn(script standin.Script) error {
 
 	home := filepath.Join(s.Scratch, "home")
 	store := filepath.Join(home, "agents")
-	for name, value := range map[string]string{
+	env := map[string]string{
 		"HOME": home, "USERPROFILE": home, "XDG_CACHE_HOME": filepath.Join(home, "cache"),
 		runtime.DirVariable:   runtimeDir,
 		runtime.StoreVariable: store,
-		"LETTA_BASE_URL":      model.URL, // nothing goes to Letta Cloud
-	} {
+	}
+	standin.SetLoopback(func(name, value string) { env[name] = value }, model.URL)
+	for name, value := range env {
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}

@@ -2,12 +2,10 @@ package standin
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"path"
-	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -15,14 +13,26 @@ import (
 // CloudKey is the only key that the Cloud stand-in accepts.
 const CloudKey = "sk-let-" + "stand-in"
 
-// Tools that are attached to every agent of the Cloud stand-in.
-const (
-	attachedTool = "web_search" // runs on the server, unasked
-	guardedTool  = "send_email" // has a rule that asks for approval
-)
+// cloudPrefix makes an App Server that sees the stand-in's URL treat agents as it does on Letta Cloud.
+const cloudPrefix = "/api.letta.com"
+
+// Loopback is the environment that sends to url all that a program would send to Letta Cloud.
+// The agents' memory has an address of its own, so one variable is not enough.
+func Loopback(url string) []string {
+	return []string{"LETTA_BASE_URL=" + url, "LETTA_MEMFS_BASE_URL=" + url}
+}
+
+// SetLoopback sets that environment through setenv.
+func SetLoopback(setenv func(name, value string), url string) {
+	for _, entry := range Loopback(url) {
+		name, value, _ := strings.Cut(entry, "=")
+		setenv(name, value)
+	}
+}
 
 // Cloud stands in for the part of Letta Cloud's HTTP API that the App Server uses, with its agents
-// thinking by a scripted model. A real server is pointed at it with LETTA_BASE_URL.
+// thinking by a scripted model. It follows Letta's published client and server source.
+// A program is pointed at it with Loopback.
 type Cloud struct {
 	URL string
 
@@ -30,51 +40,49 @@ type Cloud struct {
 	model  *Model
 
 	mu            sync.Mutex
+	changed       *sync.Cond // a run has more to stream, or a reader has left
 	lastID        int
-	agents        []object
+	agents        []*cloudAgent
 	conversations []*CloudConversation
-}
-
-// CloudConversation is a conversation as the stand-in keeps it.
-type CloudConversation struct {
-	ID          string `json:"id"`
-	AgentID     string `json:"agent_id"`
-	Title       string `json:"summary"`
-	Model       string `json:"model,omitempty"`
-	Archived    bool   `json:"archived"`
-	Description string `json:"description,omitempty"`
-
-	history []object  // as listed, oldest first
-	context []Message // as the model sees it
+	runs          []*run
 }
 
 // NewCloud starts the stand-in, with no agents.
 func NewCloud(model *Model) *Cloud {
 	c := &Cloud{model: model}
+	c.changed = sync.NewCond(&c.mu)
 	mux := http.NewServeMux()
 	for route, handle := range map[string]func(*http.Request) any{
-		"GET /v1/models":                      listCloudModels,
-		"GET /v1/agents":                      func(*http.Request) any { return append([]object{}, c.agents...) },
-		"POST /v1/agents":                     c.postAgent,
-		"/v1/agents/{id}":                     func(r *http.Request) any { return c.agent(r.PathValue("id")) },
-		"GET /v1/conversations":               c.listConversations,
-		"POST /v1/conversations":              c.postConversation,
-		"/v1/conversations/{id}":              c.patchConversation,
-		"GET /v1/conversations/{id}/messages": c.listMessages,
-		"POST /v1/conversations/{id}/cancel":  func(*http.Request) any { return object{} },
+		"GET /v1/models":                       listCloudModels,
+		"GET /v1/agents":                       c.listAgents,
+		"POST /v1/agents":                      c.postAgent,
+		"GET /v1/agents/{id}":                  c.withAgent(func(a *cloudAgent, _ *http.Request) any { return a }),
+		"PATCH /v1/agents/{id}":                c.withAgent(patchAgent),
+		"DELETE /v1/agents/{id}":               c.withAgent(c.deleteAgent),
+		"/v1/git/{id}/":                        c.withAgent(cloneMemory),
+		"POST /v1/agents/{id}/messages/cancel": c.cancelRuns,
+		"GET /v1/conversations":                c.listConversations,
+		"POST /v1/conversations":               c.postConversation,
+		"/v1/conversations/{id}":               c.withConversation(patchConversation),
+		"GET /v1/conversations/{id}/messages":  c.withConversation(listMessages),
+		"POST /v1/conversations/{id}/messages": c.withConversation(c.postMessages),
+		"POST /v1/conversations/{id}/stream":   c.rejoinRun,
+		"POST /v1/conversations/{id}/cancel":   c.withConversation(cancelConversation),
+		"POST /v1/conversations/{id}/compact":  c.withConversation(c.compact),
+		"GET /v1/messages/{id}":                c.getMessage,
+		"GET /v1/runs/{id}":                    c.getRun,
 	} {
-		mux.HandleFunc(route, c.locked(handle))
+		mux.HandleFunc(route, c.serve(handle))
 	}
-	mux.HandleFunc("POST /v1/conversations/{id}/messages", c.postMessages)
-	c.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer "+CloudKey {
-			reply(w, http.StatusUnauthorized, object{"detail": "Unauthorized"})
+	c.server = httptest.NewServer(http.StripPrefix(cloudPrefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != CloudKey && r.Header.Get("Authorization") != "Bearer "+CloudKey {
+			reply(w, http.StatusUnauthorized, unauthorized.body)
 			return
 		}
 		r.URL.Path = strings.TrimSuffix(r.URL.Path, "/")
 		mux.ServeHTTP(w, r)
-	}))
-	c.URL = c.server.URL
+	})))
+	c.URL = c.server.URL + cloudPrefix
 	return c
 }
 
@@ -84,49 +92,35 @@ func (c *Cloud) Close() {
 	c.server.Close()
 }
 
-// CreateAgent makes an agent and returns its id.
-func (c *Cloud) CreateAgent(name string) string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return fmt.Sprint(c.addAgent(name, "")["id"])
+// refusal is an answer that is an HTTP error.
+type refusal struct {
+	status int
+	body   object
 }
 
-// Conversations returns all conversations, oldest first.
-func (c *Cloud) Conversations() []CloudConversation {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var all []CloudConversation
-	for _, conversation := range c.conversations {
-		all = append(all, *conversation)
-	}
-	return all
+var (
+	unauthorized = refusal{http.StatusUnauthorized, object{"message": "Unauthorized"}}
+	noCredits    = refusal{http.StatusPaymentRequired, object{"error": "Rate limited", "reasons": []string{"not-enough-credits"}}}
+)
+
+func refuse(status int, format string, args ...any) refusal {
+	return refusal{status, object{"detail": fmt.Sprintf(format, args...)}}
 }
 
-// DeleteConversation does what a person can do in Letta's apps.
-func (c *Cloud) DeleteConversation(id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.conversations = slices.DeleteFunc(c.conversations, func(each *CloudConversation) bool { return each.ID == id })
-}
-
-// missing is the answer that becomes a 404.
-type missing string
-
-func (c *Cloud) locked(handle func(*http.Request) any) http.HandlerFunc {
+// serve runs handle under the lock. Its answer is a refusal, a run to stream, or JSON.
+func (c *Cloud) serve(handle func(*http.Request) any) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		answer := handle(r)
-		if what, ok := answer.(missing); ok {
-			what.write(w)
-			return
+		switch answer := handle(r).(type) {
+		case refusal:
+			reply(w, answer.status, answer.body)
+		case *run:
+			c.stream(r.Context(), w, answer)
+		default:
+			reply(w, http.StatusOK, answer)
 		}
-		reply(w, http.StatusOK, answer)
 	}
-}
-
-func (m missing) write(w http.ResponseWriter) {
-	reply(w, http.StatusNotFound, object{"detail": m + " not found"})
 }
 
 func (c *Cloud) newID(kind string) string {
@@ -134,73 +128,22 @@ func (c *Cloud) newID(kind string) string {
 	return fmt.Sprintf("%s-00000000-0000-4000-8000-%012d", kind, c.lastID)
 }
 
-func cloudModel(handle string) object {
-	return object{"handle": handle, "model": path.Base(handle), "name": path.Base(handle), "model_endpoint_type": "openai", "context_window": 128000, "max_context_window": 128000}
-}
-
-func listCloudModels(*http.Request) any { return []object{cloudModel(Handle), cloudModel(SmallHandle)} }
-
-func (c *Cloud) addAgent(name, model string) object {
-	model = cmp.Or(model, Handle)
-	agent := object{
-		"id": c.newID("agent"), "name": name, "model": model, "llm_config": cloudModel(model), "system": "",
-		"tags": []string{"origin:letta-code", "memfs:disabled"}, "tools": []object{{"name": attachedTool}, {"name": guardedTool}},
-	}
-	c.agents = append(c.agents, agent)
-	return agent
-}
-
-func (c *Cloud) postAgent(r *http.Request) any {
-	var body struct{ Name, Model string }
-	_ = json.NewDecoder(r.Body).Decode(&body)
-	return c.addAgent(body.Name, body.Model)
-}
-
-func (c *Cloud) agent(id string) any {
-	for _, agent := range c.agents {
-		if agent["id"] == id {
-			return agent
+// page picks from all, which is oldest first. The default order is newest first, and the cursors follow the order.
+func page[T any](all []T, id func(T) string, r *http.Request) []T {
+	query, found := r.URL.Query(), []T{}
+	limit, _ := strconv.Atoi(query.Get("limit"))
+	past := query.Get("after") == ""
+	for i := range all {
+		if query.Get("order") != "asc" {
+			i = len(all) - 1 - i
 		}
-	}
-	return missing("Agent " + id)
-}
-
-func (c *Cloud) conversation(r *http.Request) (*CloudConversation, missing) {
-	for _, conversation := range c.conversations {
-		if conversation.ID == r.PathValue("id") {
-			return conversation, ""
+		if id(all[i]) == query.Get("before") || len(found) == cmp.Or(limit, 50) {
+			break
 		}
-	}
-	return nil, missing("Conversation " + r.PathValue("id"))
-}
-
-func (c *Cloud) listConversations(r *http.Request) any {
-	query := r.URL.Query()
-	found := []*CloudConversation{}
-	for _, conversation := range c.conversations {
-		if conversation.AgentID == query.Get("agent_id") && conversation.ID > query.Get("after") {
-			found = append(found, conversation)
+		if past {
+			found = append(found, all[i])
 		}
+		past = past || id(all[i]) == query.Get("after")
 	}
-	return firstPage(found, r)
-}
-
-func (c *Cloud) postConversation(r *http.Request) any {
-	conversation := &CloudConversation{ID: c.newID("conv"), AgentID: r.URL.Query().Get("agent_id")}
-	if gone, ok := c.agent(conversation.AgentID).(missing); ok {
-		return gone
-	}
-	_ = json.NewDecoder(r.Body).Decode(conversation)
-	c.conversations = append(c.conversations, conversation)
-	return conversation
-}
-
-// patchConversation also serves GET, which has no body.
-func (c *Cloud) patchConversation(r *http.Request) any {
-	conversation, gone := c.conversation(r)
-	if conversation == nil {
-		return gone
-	}
-	_ = json.NewDecoder(r.Body).Decode(conversation)
-	return conversation
+	return found
 }

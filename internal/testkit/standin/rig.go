@@ -67,10 +67,7 @@ func (r *Rig) Address() string { return strings.TrimPrefix(r.URL, "ws://") }
 
 // Start starts the server, or starts it again. ctx bounds only the start.
 func (r *Rig) Start(ctx context.Context) error {
-	env := []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, runtime.StoreVariable + "=" + r.Store,
-		"LETTA_BASE_URL=" + r.model.server.URL, // nothing goes to the real Letta Cloud
-	}
+	env := append(Loopback(r.model.server.URL), "PATH="+os.Getenv("PATH"), "HOME="+r.home, runtime.StoreVariable+"="+r.Store)
 	args := append([]string{"--backend", "local"}, runtime.ServerArgs(r.Address(), r.Token)...)
 	cmd := r.runtime.Command(context.WithoutCancel(ctx), env, args...)
 	cmd.Dir = r.Dir
