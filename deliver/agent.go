@@ -28,6 +28,8 @@ type Session interface {
 	Send(ctx context.Context, messageID, text string) (letta.Outcome, error)
 	// Settle waits out a turn that the server began by itself. Without one it returns nil.
 	Settle(ctx context.Context) (*letta.Outcome, error)
+	// CanRejoin reports that a message sent again under its id gets the answer of its first turn.
+	CanRejoin() bool
 	// Summarise replaces the history by a summary, and returns that.
 	Summarise(ctx context.Context) (string, error)
 	Close()

@@ -45,5 +45,6 @@ func (s drySession) Send(_ context.Context, messageID, text string) (letta.Outco
 }
 
 func (drySession) Settle(context.Context) (*letta.Outcome, error) { return nil, nil }
+func (drySession) CanRejoin() bool                                { return false }
 func (drySession) Summarise(context.Context) (string, error)      { return "", nil }
 func (drySession) Close()                                         {}

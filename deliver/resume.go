@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 
 	"hypervigilant/deliver/prompt"
+	"hypervigilant/internal/letta"
 	"hypervigilant/internal/store"
 )
 
@@ -20,7 +22,7 @@ const lookBack = 20
 
 func newMessageID() string { return MessagePrefix + rand.Text() }
 
-// resume follows an attempt of unknown outcome. Whatever it sends needs a new
+// resume follows an attempt of unknown outcome. Except to rejoin, whatever it sends needs a new
 // id, because the server runs nothing for one that it has seen.
 func (a *attempt) resume(ctx context.Context) error {
 	job := a.job
@@ -31,8 +33,7 @@ func (a *attempt) resume(ctx context.Context) error {
 	}
 	if rerun != nil && strings.HasPrefix(rerun.MessageID, job.MessageID) {
 		composeErr := a.compose(ctx, (*prompt.Writer).CarryOn)
-		a.told = func(*store.Tx) error { return nil } // today's news was not in that message
-		a.context = store.Context{}
+		a.forgetTold()
 		a.note(*rerun)
 		return cmp.Or(err, composeErr)
 	} else if rerun != nil {
@@ -42,13 +43,35 @@ func (a *attempt) resume(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot tell whether the last message arrived: %w", err)
 	}
-	if !arrived {
+	if !arrived && a.session.CanRejoin() {
+		return a.rejoin(ctx)
+	} else if !arrived {
 		return a.startOver(ctx)
 	}
 	if err := a.compose(ctx, (*prompt.Writer).CarryOn); err != nil {
 		return err
 	}
 	return a.say(ctx, a.followUpID(), a.message.Text)
+}
+
+// forgetTold is for an answer to an earlier attempt's message, which lacked today's news.
+func (a *attempt) forgetTold() {
+	a.told, a.context = func(*store.Tx) error { return nil }, store.Context{}
+}
+
+// rejoin sends the message under its old id. Letta Cloud may still be at its first step, and then answers with that run.
+func (a *attempt) rejoin(ctx context.Context) error {
+	a.context = store.Context{}
+	err := a.start(ctx)
+	a.forgetTold()
+	if err == nil || ctx.Err() != nil || errors.Is(err, letta.ErrTimeout) || errors.Is(err, letta.ErrDisconnected) {
+		return err
+	}
+	// It also answers with a run that failed or was cancelled long ago.
+	if arrived, lookup := a.HasArrived(ctx, a.job); arrived || lookup != nil {
+		return err
+	}
+	return a.startOver(ctx)
 }
 
 func (a *attempt) startOver(ctx context.Context) error {

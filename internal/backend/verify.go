@@ -52,6 +52,10 @@ func (b *Backend) VerifyModel(ctx context.Context, model string) (used letta.Mod
 		handles = append(handles, m.Handle)
 	}
 	if len(handles) == 0 {
+		// The server keeps it to itself when Letta Cloud refuses to list models.
+		if _, err := client.Agents(ctx); err != nil {
+			return used, err
+		}
 		// A provider that is not running yet looks the same, so this is worth trying again.
 		return used, fmt.Errorf("%w, so not %q", ErrNoModel, model)
 	}

@@ -1,13 +1,19 @@
 package letta
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
 	listPage = 100
+
+	// cloudDefault is what Letta's own clients give a new agent. Letta Cloud may refuse one without a model.
+	cloudDefault = "letta/auto"
 
 	persona = "You are Hypervigilant, a careful reviewer who follows a project as its files change. " +
 		"You are given a brief on how to review, and each message brings new changes and says what is wanted. " +
@@ -60,8 +66,11 @@ func (c *Client) Agents(ctx context.Context) ([]Agent, error) {
 }
 
 // CreateAgent makes a reviewer with no tools of its own. It has no memory file system, which would
-// start reflection subagents outside our guard. An empty model is the server's default.
+// start reflection subagents outside our guard. An empty model is the backend's default.
 func (c *Client) CreateAgent(ctx context.Context, name, model string) (Agent, error) {
+	if !c.local {
+		name, model = cloudName(name), cmp.Or(model, cloudDefault)
+	}
 	agent := new(newAgent)
 	agent.Body.Name, agent.Body.Model, agent.Body.System = name, model, persona
 	// Only runtime_start takes memfs. Naming the default conversation keeps it from creating one.
@@ -73,6 +82,16 @@ func (c *Client) CreateAgent(ctx context.Context, name, model string) (Agent, er
 		return Agent{}, err
 	}
 	return f.Agent, nil
+}
+
+// cloudName keeps to the characters and the length that Letta Cloud allows.
+func cloudName(name string) string {
+	return fmt.Sprintf("%.100s", strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || strings.ContainsRune("_ '", r) {
+			return r
+		}
+		return '-'
+	}, name))
 }
 
 // Reflects reports whether the server may start reflection subagents for an agent. They have the

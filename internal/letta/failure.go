@@ -15,14 +15,15 @@ import (
 type cause int
 
 const (
-	unknown      cause = iota
-	outage             // passes by itself
-	badKey             // of the model's provider
-	noCredit           // a quota or a balance is used up
-	noModel            // the provider does not offer it
-	cannotLoad         // Ollama is off, lacks the model, or lacks the memory for it
-	noTools            // the model cannot call any
-	windowIsFull       // before any message: the agent's own prompt fills it
+	unknown       cause = iota
+	outage              // passes by itself
+	badKey              // of the model's provider
+	noCredit            // a quota or a balance is used up
+	noCloudCredit       // the same, in the Letta Cloud account
+	noModel             // the provider does not offer it
+	cannotLoad          // Ollama is off, lacks the model, or lacks the memory for it
+	noTools             // the model cannot call any
+	windowIsFull        // before any message: the agent's own prompt fills it
 	tooLarge
 	forbidden // by the provider's rules on content
 	conversationGone
@@ -32,7 +33,8 @@ const (
 type failure struct {
 	Type       string `json:"error_type"`
 	Message    string `json:"message"`
-	Retryable  bool   `json:"-"` // the server's own judgement, on a local agent store
+	Detail     string `json:"detail"` // on Letta Cloud, where Message is one sentence for each Type
+	Retryable  bool   `json:"-"`      // the server's own judgement, on a local agent store
 	stopReason string
 }
 
@@ -41,6 +43,8 @@ var causeOfName = map[string]cause{
 	"llm_authentication": badKey, "authentication_error": badKey, "invalid_api_key": badKey,
 	"insufficient_quota": noCredit,
 	"rate_limit_error":   outage, "rate_limit_exceeded": outage, "overloaded_error": outage, "unavailable_error": outage,
+	"llm_rate_limit": outage, "llm_timeout": outage, "stream_incomplete": outage,
+	"insufficient_credits": noCloudCredit, "context_window_overflow_in_system_prompt": windowIsFull,
 	"model_not_found":           noModel,
 	"exceed_context_size_error": tooLarge, "context_length_exceeded": tooLarge, "request_too_large": tooLarge,
 	"content_filter": forbidden, "content_policy_violation": forbidden, "invalid_prompt": forbidden,
@@ -60,6 +64,7 @@ var causeOfWording = []struct {
 	{pattern(`refusing to send the prompt`), cannotLoad},
 	{pattern(`system prompt and tool definitions need`), windowIsFull},
 	{pattern(`does not support tools|tools param requires|support tool use`), noTools},
+	{pattern(`letta\.com/preferences/usage|not-enough-credits`), noCloudCredit}, // all that the server passes on of a 402
 	{saysUnauthorized, badKey},
 	{pattern(`quota|credit|billing`), noCredit},
 	{pattern(`rate.?limit|per min|overloaded`), outage},
@@ -72,9 +77,17 @@ var causeOfWording = []struct {
 var saysTooLarge = pattern(`maximum context length|context.(length|window|size).{0,20}exceeded|exceed.{0,40}context.(length|window|size)|` +
 	`(prompt|input) is too long|too many tokens|(request|payload|entity).too.large|frame exceeds`)
 
+// text is the most exact that the server has said.
+func (f failure) text() string {
+	if f.Type == "local_backend_error" || causeOfName[f.Type] == windowIsFull {
+		return f.Message
+	}
+	return cmp.Or(f.Detail, f.Message)
+}
+
 // cause goes by what is most certain first: names, then the HTTP status, then the wording.
 func (f failure) cause() cause {
-	answer := parseAnswer(f.Message)
+	answer := parseAnswer(f.text())
 	named := cmp.Or(causeOfName[f.stopReason], causeOfName[f.Type], causeOfName[answer.code], causeOfName[answer.kind], causeOfStatus[answer.status])
 	switch {
 	case named != unknown:
@@ -83,7 +96,7 @@ func (f failure) cause() cause {
 		return outage
 	}
 	for _, wording := range causeOfWording {
-		if wording.says(f.Message) {
+		if wording.says(f.text()) {
 			if answer.status >= http.StatusInternalServerError && (wording.cause == tooLarge || wording.cause == forbidden) {
 				return outage
 			}
@@ -96,7 +109,7 @@ func (f failure) cause() cause {
 // err words the failure. None is a setup error: each is put right outside this program, and the next attempt
 // then works. A message that the model has begun to work on was not refused.
 func (f failure) err(begun bool) error {
-	text := shorten(cmp.Or(parseAnswer(f.Message).text, f.stopReason))
+	text := shorten(cmp.Or(parseAnswer(f.text()).text, f.stopReason))
 	failed := func(cure string) error { return problem.New(cure, "the model failed: %s", text) }
 	switch cause := f.cause(); {
 	case cause == tooLarge && begun:
@@ -113,6 +126,9 @@ func (f failure) err(begun bool) error {
 		return failed("Check the key of the model's provider.")
 	case cause == noCredit:
 		return failed("Check the plan and the balance with the model's provider.")
+	case cause == noCloudCredit:
+		reason, _, _ := strings.Cut(text, ". ") // the rest is advice for users of Letta Code
+		return problem.New("Add credits or a provider's key in Letta Cloud, or set model to one that the plan covers.", "Letta Cloud refused the turn: %s", reason)
 	case cause == noModel:
 		return failed("Check that the provider is running and offers it, or set model in the configuration.")
 	case cause == cannotLoad:

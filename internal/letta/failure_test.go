@@ -39,6 +39,21 @@ func TestCauses(t *testing.T) {
 	}
 }
 
+func TestCausesOnLettaCloud(t *testing.T) {
+	const fixed = "An error occurred with the LLM request."
+	for f, want := range map[failure]cause{
+		{Type: "llm_error", Message: fixed, Detail: "prompt is too long: 210000 tokens"}:           tooLarge,
+		{Type: "llm_error", Message: fixed, Detail: "bad parameter"}:                               unknown,
+		{Type: "llm_rate_limit", Detail: "Request too large for this minute"}:                      outage,
+		{stopReason: "insufficient_credits"}:                                                       noCloudCredit,
+		{stopReason: "context_window_overflow_in_system_prompt", Detail: "exceeds context window"}: windowIsFull,
+	} {
+		if got := f.cause(); got != want {
+			t.Errorf("%+v: cause %d, want %d", f, got, want)
+		}
+	}
+}
+
 func TestWhatTheServerWouldRetryIsNoRefusal(t *testing.T) {
 	if got := (failure{Message: "socket hang up: too many tokens in flight", Retryable: true}).cause(); got != outage {
 		t.Errorf("cause %d", got)

@@ -82,13 +82,12 @@ type modelEntry struct {
 // wireMessage is a piece of a running turn, or an entry of a conversation's history.
 type wireMessage struct {
 	Type       string         `json:"message_type"`
+	ID         string         `json:"id"` // on Letta Cloud, shared by the entries of one stored message
 	OTID       string         `json:"otid"`
 	Content    prose          `json:"content"`
 	Call       wireToolCall   `json:"tool_call"`
 	Calls      []wireToolCall `json:"tool_calls"`
-	CallID     string         `json:"tool_call_id"`
-	Return     prose          `json:"tool_return"`
-	Status     string         `json:"status"`
+	Results    []wireResult   `json:"tool_returns"`
 	StopReason string         `json:"stop_reason"`
 	Message    string         `json:"message"`
 	Retryable  bool           `json:"retryable"`
@@ -98,6 +97,13 @@ type wireMessage struct {
 	} `json:"compaction_stats"`
 	ContextTokens int64 `json:"context_tokens"` // unlike Usage, with the part that the provider had cached
 	event.Usage
+	wireResult
+}
+
+type wireResult struct {
+	CallID string `json:"tool_call_id"`
+	Return prose  `json:"tool_return"`
+	Status string `json:"status"`
 }
 
 type wireToolCall struct {
@@ -111,6 +117,14 @@ func (m *wireMessage) calls() []wireToolCall {
 		return []wireToolCall{m.Call}
 	}
 	return m.Calls
+}
+
+// results prefers the list: beside it, the single fields hold only the first result of a step.
+func (m *wireMessage) results() []wireResult {
+	if len(m.Results) == 0 {
+		return []wireResult{m.wireResult}
+	}
+	return m.Results
 }
 
 // prose is text that arrives as a string from Letta Cloud and as a list of parts from a local store.

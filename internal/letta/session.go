@@ -130,10 +130,10 @@ func (s *Session) start(ctx context.Context, told subscription) error {
 	return err
 }
 
-// explain replaces err when the agent or the conversation is gone. The agent comes first, as a new
+// explain replaces err when the key, the agent or the conversation is gone. The agent comes first, as a new
 // conversation is no cure for it.
 func (s *Session) explain(ctx context.Context, err error) error {
-	if _, lookup := s.client.Agent(ctx, s.scope.AgentID); errors.Is(lookup, ErrAgentNotFound) {
+	if _, lookup := s.client.Agent(ctx, s.scope.AgentID); errors.Is(lookup, ErrAgentNotFound) || errors.Is(lookup, ErrUnauthorized) {
 		return lookup
 	}
 	return s.client.blame(ctx, s.scope.ConversationID, err)
@@ -184,7 +184,11 @@ func (s *Session) Settle(ctx context.Context) (*Outcome, error) {
 	return outcome, err
 }
 
-// Send runs one turn, and aborts it if ctx ends. Each attempt needs an id of its own. The outcome
+// CanRejoin reports a backend where a turn outlives the server, and its message is listed only after the first
+// step. Sent again under the same id through another server, the message gets that turn's answer.
+func (s *Session) CanRejoin() bool { return !s.client.local }
+
+// Send runs one turn, and aborts it if ctx ends. The server takes each id once. The outcome
 // says how far a failed turn came.
 func (s *Session) Send(ctx context.Context, messageID, text string) (Outcome, error) {
 	s.sent = messageID

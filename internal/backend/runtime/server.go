@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"hypervigilant/internal/problem"
 )
@@ -20,6 +21,7 @@ type Server struct {
 	*Process
 	Address Address
 	private privateDir
+	gate    *gate // nil with a local store
 }
 
 // Serve starts a server on a free loopback port. ctx bounds only the start.
@@ -30,18 +32,23 @@ func (r Runtime) Serve(ctx context.Context, agents Agents) (*Server, error) {
 	}
 	s := &Server{Address: Address{Token: rand.Text(), WorkDir: private.work()}, private: private}
 
-	backend, source := "api", "LETTA_API_KEY="+agents.CloudKey
-	if agents.Store != "" {
-		backend, source = "local", StoreVariable+"="+agents.Store
+	backend, source := "local", []string{StoreVariable + "=" + agents.Store}
+	if agents.Store == "" {
+		if s.gate, err = openGate(ctx, agents.CloudKey); err != nil {
+			s.release()
+			return nil, err
+		}
+		backend, source = "api", s.gate.environment()
 	}
-	env := append(inherited(agents.Store != ""), source,
+	env := append(slices.Concat(inherited(agents.Store != ""), source),
+		"LETTA_DISABLE_MODS=1", // an agent's memory may hold some
 		"LETTA_CONFIG_DIR="+private.config(),
 		"GIT_CEILING_DIRECTORIES="+private.path, // a home folder under git is not described to the model
 		"LETTA_DISABLE_CRON_SCHEDULER=1", "LETTA_DISABLE_PERMISSION_WATCHERS=1", "LETTA_DISABLE_SKILL_WATCHERS=1")
 	cmd := r.Command(context.WithoutCancel(ctx), env, append([]string{"--backend", backend}, ServerArgs("127.0.0.1:0", s.Address.Token)...)...)
 	cmd.Dir = s.Address.WorkDir
 	if s.Process, err = Listen(ctx, cmd); err != nil {
-		private.remove()
+		s.release()
 		return nil, problem.New("Run `hypervigilant runtime status`.", "the Letta server did not start: %w", err)
 	}
 	s.Address.URL = s.URL
@@ -60,5 +67,12 @@ func ServerArgs(address, token string) []string {
 // Close stops the server and removes its folder.
 func (s *Server) Close() {
 	s.Stop()
+	s.release()
+}
+
+func (s *Server) release() {
+	if s.gate != nil {
+		s.gate.close()
+	}
 	s.private.remove()
 }

@@ -49,7 +49,7 @@ func (c *Cloud) Touched(agentID string) []string {
 	return slices.Clone(c.agent(agentID).touched)
 }
 
-// Refuse answers an agent's messages with 401 or 402, as when the key is revoked or the credits are spent.
+// Refuse answers with 401 for an agent, as when the key is revoked, or with 402 for its messages, as when the credits are spent.
 // Any other status ends that.
 func (c *Cloud) Refuse(agentID string, status int) {
 	c.mu.Lock()
@@ -66,10 +66,14 @@ func (c *Cloud) agent(id string) *cloudAgent {
 
 func (c *Cloud) withAgent(handle func(*cloudAgent, *http.Request) any) func(*http.Request) any {
 	return func(r *http.Request) any {
-		if agent := c.agent(r.PathValue("id")); agent != nil {
+		switch agent := c.agent(r.PathValue("id")); {
+		case agent == nil:
+			return refuse(http.StatusNotFound, "Agent %s not found", r.PathValue("id"))
+		case agent.refusal == &unauthorized:
+			return unauthorized
+		default:
 			return handle(agent, r)
 		}
-		return refuse(http.StatusNotFound, "Agent %s not found", r.PathValue("id"))
 	}
 }
 
