@@ -36,6 +36,7 @@ var sections = []section{
 	{"messages", messages, nil},
 	{"git", commits, nil},
 	{"review", review, nil},
+	{"fix", fixes, nil},
 	{"commands", commands, nil},
 }
 
