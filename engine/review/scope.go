@@ -85,3 +85,8 @@ func asksFor(version *selection.Selection, path string) bool {
 	ok, withheld := version.Selects(path)
 	return ok || withheld != ""
 }
+
+// neverExcluded drops the paths that the base excludes: a range that lifts an exclusion must not give their names away.
+func (s scope) neverExcluded(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return s.before != nil && s.before.Excludes(path) })
+}

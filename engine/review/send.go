@@ -52,7 +52,7 @@ func (r *Review) send(ctx context.Context) error {
 func (r *Review) uncovered(ctx context.Context) (wholes []store.Job, marks map[string]map[string]string) {
 	marks, sent := map[string]map[string]string{}, map[string]bool{}
 	all := store.Job{Trigger: store.Review, Commit: r.subject.Hash, Changes: r.subject.Changes, Note: r.subject.note(r.Secrets),
-		LeftOut: deliver.LeftOut(ctx, r.access, r.subject.Skipped, r.subject.Unselected)}
+		LeftOut: deliver.LeftOut(ctx, r.access, r.subject.Skipped, r.subject.scope.neverExcluded(r.subject.Unselected))}
 	for _, whole := range deliver.Route(r.Config, all) {
 		marks[whole.Route] = r.marks(ctx, &whole)
 		whole.Changes = slices.DeleteFunc(slices.Clone(whole.Changes), func(c change.Change) bool {
