@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"go/ast"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
@@ -66,6 +68,35 @@ func messages(b *bench) {
 		fixed += int(must(text.Info()).Size())
 	}
 	row(b, "Fixed text of the brief, all parts", size(fixed), atMost(size(2000)))
+	reviewOfCode(b)
+}
+
+// reviewOfCode changes a line inside a function in each of 200 files, so that functions and uses are looked for.
+func reviewOfCode(b *bench) {
+	url, frames := b.tap()
+	p, round := b.newProject(b.goSource(), url), 0
+	row(b, "`review` of 200 changed files of Go's src with their context, less the turns", median(5, func() time.Duration {
+		round++
+		for changed := 0; changed < 200; {
+			name := p.cold()
+			if before, after, found := bytes.Cut(p.read(name), []byte("\n\treturn ")); found {
+				p.write(name, slices.Concat(before, []byte("\n\tcheck()\n\treturn "), after))
+				changed++
+			}
+		}
+		b.commitAll(p.tree)
+		began := time.Now()
+		took := p.timed(fmt.Sprint("review --format json --conversation code-", round))()
+		b.await(p.messages, began, "Some uses of")
+		for {
+			input, found := frames.find(began, "<input>")
+			if !found {
+				return took
+			}
+			finished := b.await(frames, input.at, "<turn_finished>")
+			took, began = took-finished.at.Sub(input.at), finished.at
+		}
+	}), atMost(300*ms))
 }
 
 // cutBrief parts what a conversation is sent once from the message itself.

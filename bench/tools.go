@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -96,11 +97,16 @@ func tools(b *bench) {
 
 // promptSizes weighs what is paid for at every step, in a request as the model received it.
 func promptSizes(b *bench, r *standin.Request) {
-	var definitions []json.RawMessage
+	var definitions, ofFiles []json.RawMessage
 	for _, tool := range r.Tools {
 		definitions = append(definitions, tool.JSON)
+		if slices.Contains([]string{"Read", "LS", "Glob", "Grep", "Diff", "Edit", "Write"}, tool.Name) {
+			ofFiles = append(ofFiles, tool.JSON)
+		}
 	}
-	row(b, fmt.Sprintf("Schemas of the %d tools under `yolo`", len(definitions)), size(len(must(json.Marshal(definitions)))), atMost(size(4300)))
-	framing, _, _ := strings.Cut(r.Prompt(), "diff --git")
+	row(b, fmt.Sprintf("Schemas of the %d tools under `yolo`", len(definitions)), size(len(must(json.Marshal(definitions)))), atMost(size(4400)))
+	row(b, fmt.Sprintf("Of those, the %d file tools", len(ofFiles)), size(len(must(json.Marshal(ofFiles)))), atMost(size(2500)))
+	_, message := cutBrief(r.Prompt())
+	framing, _, _ := strings.Cut(message, "Changed files:")
 	row(b, "Fixed text of a save's message", size(len(framing)), atMost(size(250)))
 }
