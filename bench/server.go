@@ -95,7 +95,7 @@ func (p *project) answer(r standin.Request) standin.Step {
 	if call := p.call.Swap(nil); call != nil {
 		return *call
 	}
-	return standin.Say(reply)
+	return standin.Say(reply + strings.TrimPrefix(standin.OK(r).Text, "ok")) // with a verdict, where one is asked for
 }
 
 const reply = "Looks fine."

@@ -49,10 +49,11 @@ func TestMessagesQuoteOnlyWhatIsOpen(t *testing.T) {
 	p.check(err)
 	var order []string
 	got := map[string]string{}
-	for name, text := range turn.Mentioning(t.Context(), []string{"use"}, []string{"b/other.py"}) {
+	isComplete := turn.Mentioning(t.Context(), []string{"use"}, []string{"b/other.py"}, func(name, text string) bool {
 		order, got[name] = append(order, name), text
-	}
-	if !slices.Equal(order, []string{"b/two.py", "a/one.py"}) || got["a/one.py"] != "use(password='[masked secret]')\n" {
+		return true
+	})
+	if !isComplete || !slices.Equal(order, []string{"b/two.py", "a/one.py"}) || got["a/one.py"] != "use(password='[masked secret]')\n" {
 		t.Errorf("got %q in the order %q", got, order)
 	}
 	for name, want := range map[string]string{"a/one.py": got["a/one.py"], "ignored.py": "", "link.py": "", ".ssh/four.py": "", "none.py": "", "b": ""} {

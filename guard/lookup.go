@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"io/fs"
-	"iter"
 	"path"
 	"slices"
 	"time"
@@ -37,25 +36,25 @@ func (g *Guard) Text(ctx context.Context, tree fs.FS, name string) string {
 	return doc.masked
 }
 
-// Mentioning yields the path and masked text of files that the agent may read and that hold one of some words.
-// It looks at files in the language of those in near, from their folders outward, and gives up after a while.
-func (t *Turn) Mentioning(ctx context.Context, words, near []string) iter.Seq2[string, string] {
-	return func(yield func(name, text string) bool) {
-		if t.guard.opts.Config.DiffOnly() {
-			return
+// Mentioning calls visit, until that returns false, with the path and masked text of each file that the agent may read
+// and that holds one of some words. It looks at files in the language of those in near, from their folders outward.
+// It gives up after a while, and reports whether it got through them all.
+func (t *Turn) Mentioning(ctx context.Context, words, near []string, visit func(name, text string) bool) (isComplete bool) {
+	if t.guard.opts.Config.DiffOnly() {
+		return false
+	}
+	l := &lookup{guard: t.guard, words: words, near: near, visit: visit, done: map[string]bool{},
+		left: maxLookedAt, deadline: time.Now().Add(maxLookTime)}
+	for _, start := range outward(near) {
+		if w, err := t.view.walk(ctx, start); err == nil {
+			l.folder(w, w.start.dir, start, w.entries)
+			w.start.dir.close()
 		}
-		l := &lookup{guard: t.guard, words: words, near: near, yield: yield, done: map[string]bool{},
-			left: maxLookedAt, deadline: time.Now().Add(maxLookTime)}
-		for _, start := range outward(near) {
-			if w, err := t.view.walk(ctx, start); err == nil {
-				l.folder(w, w.start.dir, start, w.entries)
-				w.start.dir.close()
-			}
-			if l.isOver() {
-				return
-			}
+		if l.isOver() {
+			return false
 		}
 	}
+	return l.done["."] && !l.missed
 }
 
 // outward lists the folders of some files, then the folders above those, and so on up to the root.
@@ -73,8 +72,9 @@ func outward(files []string) (folders []string) {
 type lookup struct {
 	guard       *Guard
 	words, near []string
-	yield       func(name, text string) bool
+	visit       func(name, text string) bool
 	done        map[string]bool // folders
+	missed      bool            // something could not be read
 	left        int
 	deadline    time.Time
 	buffer      []byte
@@ -104,6 +104,8 @@ func (l *lookup) folder(w *walk, dir folder, name string, entries []fs.DirEntry)
 		if sub, entries, err := enter(dir, entry.Name()); err == nil {
 			l.folder(w, sub, below, entries)
 			sub.close()
+		} else {
+			l.missed = true
 		}
 	}
 }
@@ -112,11 +114,12 @@ func (l *lookup) file(dir folder, name string) {
 	l.left--
 	data, err := dir.read(path.Base(name), l.buffer, maxLookFile)
 	if err != nil {
+		l.missed = true
 		return
 	}
 	l.buffer = data
 	holds := slices.ContainsFunc(l.words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
-	if holds && !change.IsBinary(data) && !l.yield(name, l.guard.opts.Secrets.Mask(name, plainText(data))) {
+	if holds && !change.IsBinary(data) && !l.visit(name, l.guard.opts.Secrets.Mask(name, plainText(data))) {
 		l.left = 0
 	}
 }

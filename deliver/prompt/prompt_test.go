@@ -160,7 +160,13 @@ Some uses of total, found by its name:
 > "lib/b.py" line 3: x = total(1)
 > "app/c.py" line 1: print(total(2))
 > "app/c.py" line 2: print(total(2))
-`, "!line 3: print")
+`, "!line 3: print", "!no code")
+
+	// A call that is left counts, though another like it was removed.
+	const gone = "def unused():\n    pass\ndef stale():\n    pass\nstale()\n"
+	kept := strings.Repeat("x = 1\n", 50) + "stale()\n"
+	c.save("lib/d.py", kept)
+	c.expect(store.Save, edit("lib/d.py", gone+kept, kept), `> "lib/d.py" line 51: stale()`, "no code in the same language names unused.")
 }
 
 func TestOutsideTextCannotPoseAsOurs(t *testing.T) {

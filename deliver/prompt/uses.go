@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/excerpt"
 	"hypervigilant/internal/outline"
@@ -23,8 +24,9 @@ const (
 // wanted is a definition whose uses are looked for.
 type wanted struct {
 	excerpt.Definition
-	path string
-	uses []string
+	path    string
+	uses    []string
+	hasTwin bool // something else has its name
 }
 
 // uses lists a few places that use what the patches alter or remove, so that the model need not search for them.
@@ -37,19 +39,30 @@ func (w *Writer) uses(ctx context.Context, t Turn, f *files) string {
 	for _, d := range all {
 		names, near = append(names, d.Name), append(near, d.path)
 	}
-	inPatches := f.patchesByPath()
-	for name, text := range t.Files.Mentioning(ctx, names, near) {
+	patches := map[string]diff.File{}
+	for _, s := range f.shown {
+		patches[s.Path] = s.patch
+	}
+	isComplete := t.Files.Mentioning(ctx, names, near, func(name, text string) bool {
 		for _, d := range all {
-			d.findIn(name, text, inPatches[name])
+			d.findIn(name, text, patches[name])
 		}
-		if !slices.ContainsFunc(all, func(d *wanted) bool { return len(d.uses) < maxUses }) {
-			break
+		return slices.ContainsFunc(all, func(d *wanted) bool { return len(d.uses) < maxUses })
+	})
+	var parts, unused []string
+	for _, d := range all {
+		if len(d.uses) > 0 {
+			parts = append(parts, fmt.Sprintf("Some uses of %s, found by its name:\n", d.Name)+quote("> ", strings.Join(d.uses, "\n")))
+		} else if d.Signature && isComplete && !d.hasTwin && outline.SameLanguage(d.path, d.path) {
+			unused = append(unused, d.Name)
 		}
 	}
+	if len(unused) > 0 {
+		parts = append(parts, "Beyond these patches, no code in the same language names "+strings.Join(unused, " or ")+".\n")
+	}
 	text := ""
-	for _, d := range all {
-		part := fmt.Sprintf("Some uses of %s, found by its name:\n", d.Name) + quote("> ", strings.Join(d.uses, "\n"))
-		if len(d.uses) > 0 && len(text)+len(part) <= f.room {
+	for _, part := range parts {
+		if len(text)+len(part) <= f.room {
 			text += part
 		}
 	}
@@ -83,16 +96,8 @@ func (f *files) definitions() []*wanted {
 	return all
 }
 
-func (f *files) patchesByPath() map[string]string {
-	patches := map[string]string{}
-	for _, s := range f.shown {
-		patches[s.Path] = s.patch.Text
-	}
-	return patches
-}
-
 // findIn adds the uses in one file that its patch, if it has one, does not show.
-func (d *wanted) findIn(name, text, patch string) {
+func (d *wanted) findIn(name, text string, patch diff.File) {
 	if len(d.uses) == maxUses || !outline.MayReach(name, d.path, d.Name) || !strings.Contains(text, d.Name) {
 		return
 	}
@@ -105,8 +110,11 @@ func (d *wanted) findIn(name, text, patch string) {
 		line = strings.TrimSpace(line)
 		switch defines := outline.Defines(line) == d.Name; {
 		case defines && path.Dir(name) != path.Dir(d.path):
-			return // this file has its own
-		case !defines && len(d.uses)+len(found) < maxUses && !strings.Contains(patch, line):
+			d.hasTwin = true
+			return
+		case defines:
+			d.hasTwin = d.hasTwin || !patch.Shows(number)
+		case len(d.uses)+len(found) < maxUses && !patch.Shows(number):
 			found = append(found, fmt.Sprintf("%q line %d: %s", name, number, display.Clip(line, maxUseBytes)))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -24,6 +25,15 @@ type File struct {
 	Text           string
 	Added, Removed int
 	Complete       bool // Text holds every line of the new version
+
+	hunks []*gitdiff.TextFragment
+}
+
+// Shows reports whether Text holds a line of the new version, counted from 1.
+func (f File) Shows(line int) bool {
+	return slices.ContainsFunc(f.hunks, func(h *gitdiff.TextFragment) bool {
+		return h.NewPosition <= int64(line) && int64(line) < h.NewPosition+h.NewLines
+	})
 }
 
 // Patch describes c as git would. Mask is as for Compare.
@@ -63,7 +73,7 @@ func (d *Comparison) File(around func(Edit) Context) File {
 	c, patch := d.change, *d.header
 	patch.TextFragments = d.hunks(around)
 
-	file := File{Added: d.marked, Removed: d.marked, Complete: c.New != nil && c.New.Size == 0}
+	file := File{Added: d.marked, Removed: d.marked, Complete: c.New != nil && c.New.Size == 0, hunks: patch.TextFragments}
 	for _, fragment := range patch.TextFragments {
 		file.Added += int(fragment.LinesAdded)
 		file.Removed += int(fragment.LinesDeleted)

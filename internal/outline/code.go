@@ -55,6 +55,9 @@ func (c code) headAbove(line, depth int) int {
 // start takes in the comments and decorators above a head.
 func (c code) start(head int) int {
 	from := head
+	if head > 1 && isBlank(c[head-1]) && strings.TrimSpace(c[head-2]) == "*/" {
+		from-- // some styles leave a line between a function and its comment
+	}
 	for from > 0 && isRemark(c[from-1]) && head-from < maxFunction.Lines/4 {
 		from--
 	}
@@ -65,7 +68,7 @@ func (c code) end(head int) int {
 	to, depth := head+1, indent(c[head])
 	for i := to; i < min(len(c), head+maxScanned) && to-head <= maxFunction.Lines; i++ {
 		switch deep := indent(c[i]); {
-		case isBlank(c[i]), deep <= depth && isRemark(c[i]):
+		case isBlank(c[i]), isRemark(c[i]):
 		case deep > depth, deep == depth && continues(c[i]):
 			to = i + 1
 		default:

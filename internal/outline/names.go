@@ -18,6 +18,8 @@ var definitions = sync.OnceValue(func() []*regexp.Regexp {
 		// By a keyword, as in `pub fn name` and `func (r *T) name`.
 		regexp.MustCompile(`^\s*(?:[\w()]+\s+)*?(?:func|def|defp|fn|fun|function|sub|class|type|struct|enum|interface|trait|const|var|let|val)` +
 			`\s+(?:\([^)]*\)\s*|self\.)?(\w+)`),
+		// By assigning a function, as in JavaScript.
+		regexp.MustCompile(`^\s*(?:[\w$]+\.)*(\w+)\s*[=:]\s*(?:async\s+)?(?:function\b|\([^()]*\)\s*=>)`),
 		// By a type and a list of parameters, as in C and Java, or as a method in JavaScript.
 		regexp.MustCompile(`^\s*(?:[\w:<>,\[\]*&?]+\s+)+[*&]*(?:\w+::)*(\w+)\s*\([^;]*$`),
 		regexp.MustCompile(`^\s*(\w+)\s*\([^()]*\)\s*(?::[^=;]+)?\{\s*$`),

@@ -18,6 +18,7 @@ func TestAround(t *testing.T) {
 		{"a.rs", "impl<T> A<T> {\n«    pub fn f(&self)\n    where\n        T: B,\n    {\n        HERE\n    }\n»    fn g() {}\n}\n"},
 		{"a.rb", "module M\n«  def f\n    HERE\n  rescue E\n    1\n  end\n»  def g\n  end\nend\n"},
 		{"a.js", "const a = 1;\n«module.exports = function (b) {\n  HERE;\n};\n»const c = 2;\n"},
+		{"b.js", "var a;\n\n«/**\n * Mine.\n */\n\nres.f = function f() {\n  HERE;\n};\n»\n/**\n * Next.\n */\nvar b;\n"},
 		{"a.md", "\uFEFF# A\n\ntext\n\n«## B\n\n```sh\n# no heading\n```\nHERE\n\n»### C\n"},
 		{"a.rst", "A\n===\n\ntext\n\n«B\n---\n\nHERE\n»"},
 		{"long.md", "# A\n" + strings.Repeat("word\n\n", 40) + "«one\nHERE\n»\nmore\n"},
@@ -35,7 +36,7 @@ func TestDefines(t *testing.T) {
 	for line, want := range map[string]string{
 		"func (r *Repo) Close() {": "Close", "type Job struct {": "Job", "    async def fetch(self):": "fetch", "pub(crate) fn parse(": "parse",
 		"export const limit = 3;": "limit", "static char *name(int a) {": "name", "  public List<T> items() {": "items", "  render(props) {": "render",
-		"MAX_SIZE = 3": "MAX_SIZE", "def self.build": "build",
+		"MAX_SIZE = 3": "MAX_SIZE", "def self.build": "build", "res.location = function location(url) {": "location", "  load: async (id) => {": "load",
 		"\treturn parse(a,": "", "\tif ready(a) {": "", "parse(a);": "", "// func Old()": "", "\tx := parse(a)": "", "import type Job from 'a'": "",
 	} {
 		if got := Defines(line); got != want {
