@@ -37,6 +37,7 @@ var sections = []section{
 	{"git", commits, nil},
 	{"review", review, nil},
 	{"fix", fixes, nil},
+	{"memory", remembering, nil},
 	{"commands", commands, nil},
 }
 

@@ -94,6 +94,7 @@ type Model struct {
 	server *httptest.Server
 	closed chan struct{}
 	calls  atomic.Int64
+	bytes  atomic.Int64
 
 	mu         sync.Mutex
 	script     Script
@@ -120,6 +121,9 @@ func (m *Model) SetScript(script Script) {
 	defer m.mu.Unlock()
 	m.script, m.requests = script, nil
 }
+
+// Received is the bytes of all requests so far.
+func (m *Model) Received() int64 { return m.bytes.Load() }
 
 // StopRecording is for long runs: each request holds its whole conversation.
 func (m *Model) StopRecording() {
@@ -170,6 +174,7 @@ func (m *Model) complete(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	m.bytes.Add(int64(len(request.Body)))
 	step, ok := m.answer(r.Context(), request)
 	if !ok {
 		return
