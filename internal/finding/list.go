@@ -40,11 +40,11 @@ func (tr *Tracker) All(trees ...Tree) ([]Located, error) {
 
 // Get finds one finding, in whatever state.
 func (tr *Tracker) Get(id string, trees ...Tree) (Located, error) {
-	all, err := tr.store.Findings()
+	stored, err := tr.store.FindingsWith(id)
 	if err != nil {
 		return Located{}, err
 	}
-	found := tr.locateAll(slices.DeleteFunc(all, func(f store.Finding) bool { return f.ID != id }), trees)
+	found := tr.locateAll(stored, trees)
 	if len(found) == 0 {
 		return Located{}, fmt.Errorf("%w %q", ErrUnknown, id)
 	}

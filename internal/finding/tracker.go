@@ -106,14 +106,16 @@ func (tr *Tracker) holds(f *store.Finding) bool { return tr.review == "" || f.Re
 
 // change edits the finding with that id.
 func (tr *Tracker) change(id string, edit func(*store.Finding)) (changed store.Finding, err error) {
-	err = tr.update(func(all []store.Finding) ([]store.Finding, error) {
-		i := indexOf(all, id)
-		if i < 0 || !tr.holds(&all[i]) {
-			return nil, fmt.Errorf("%w %q", ErrUnknown, id)
+	err = tr.store.Update(func(tx *store.Tx) error {
+		found, err := tx.FindingsWith(id)
+		if err != nil {
+			return err
+		} else if len(found) == 0 || !tr.holds(&found[0]) {
+			return fmt.Errorf("%w %q", ErrUnknown, id)
 		}
-		edit(&all[i])
-		changed = all[i]
-		return all[i : i+1], nil
+		changed = found[0]
+		edit(&changed)
+		return tx.PutFindings(changed)
 	})
 	return changed, err
 }

@@ -91,6 +91,18 @@ func (s *Store) Findings() ([]Finding, error) { return collect(s.db, scanFinding
 // Findings lists the findings in every state, the last changed last.
 func (tx *Tx) Findings() ([]Finding, error) { return collect(tx, scanFinding, selectFindings) }
 
+const selectFinding = "SELECT body FROM findings WHERE id = ?"
+
+// FindingsWith lists the finding with that id, or none.
+func (s *Store) FindingsWith(id string) ([]Finding, error) {
+	return collect(s.db, scanFinding, selectFinding, id)
+}
+
+// FindingsWith lists the finding with that id, or none.
+func (tx *Tx) FindingsWith(id string) ([]Finding, error) {
+	return collect(tx, scanFinding, selectFinding, id)
+}
+
 // UnsettledFindings lists those that are open, or would be if their file were back.
 func (s *Store) UnsettledFindings() ([]Finding, error) {
 	return collect(s.db, scanFinding, `SELECT body FROM findings WHERE state = ? OR state = ? AND instr(body, '"deleted":true')`,
