@@ -38,6 +38,7 @@ var sections = []section{
 	{"review", review, nil},
 	{"fix", fixes, nil},
 	{"memory", remembering, nil},
+	{"turns", turns, nil},
 	{"commands", commands, nil},
 }
 

@@ -54,6 +54,7 @@ type project struct {
 	state    string
 	messages *feed // as they arrived at the model
 	call     atomic.Pointer[standin.Step]
+	pause    atomic.Int64                    // how long the model takes, as a time.Duration
 	request  atomic.Pointer[standin.Request] // the latest
 }
 
@@ -92,6 +93,7 @@ func (p *project) answer(r standin.Request) standin.Step {
 	if len(r.Results()) == 0 {
 		p.messages.add(r.Arrived, r.Prompt())
 	}
+	time.Sleep(time.Duration(p.pause.Load()))
 	if call := p.call.Swap(nil); call != nil {
 		return *call
 	}

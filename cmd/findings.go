@@ -19,6 +19,7 @@ type findingsCmd struct {
 
 	List    findingsListCmd    `cmd:"" default:"withargs" help:"List the open findings."`
 	Show    findingsShowCmd    `cmd:"" help:"Show a finding with its lines, its fix and its thread."`
+	Reply   findingsReplyCmd   `cmd:"" help:"Argue with a finding. The agent answers, and may withdraw it."`
 	Dismiss findingsDismissCmd `cmd:"" help:"Close findings, and tell the agent not to raise them again."`
 	Reopen  findingsReopenCmd  `cmd:"" help:"Open findings again that were dismissed or resolved."`
 }

@@ -53,6 +53,9 @@ func (r *Runner) attempt(ctx context.Context, job *store.Job) (_ *store.Turn, er
 		return nil, err
 	}
 	a.turn = &store.Turn{Started: time.Now(), Trigger: job.Trigger, Route: job.Route, Commit: job.Commit, Files: event.Files(job.Changes)}
+	if job.Trigger == store.Message {
+		a.turn.Request = job.Note
+	}
 	resumed := job.MessageID != ""
 	if err := a.begin(); err != nil {
 		a.closeWorkspace()
@@ -129,6 +132,9 @@ func (a *attempt) finish(outcome store.Outcome, failure error) error {
 		}
 		return errors.Join(err, a.told(tx), tx.Acknowledge(job.ID))
 	})
+	if err == nil && outcome.Taken() {
+		err = a.answerFinding()
+	}
 	a.narrator.end(failure, remarks)
 	if err == nil && refused && job.Refusals == maxRefusals {
 		err = a.renewConversation(job, "refuses even a list of files")

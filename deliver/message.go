@@ -41,7 +41,11 @@ func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, contex
 	if err != nil {
 		return err
 	}
-	turn := prompt.Turn{Job: a.job, Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{lessons, undone, findings}, Now: time.Now(), Held: a.context}
+	subject, err := a.subject()
+	if err != nil {
+		return err
+	}
+	turn := prompt.Turn{Job: a.job, Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{lessons, undone, findings, subject}, Now: time.Now(), Held: a.context}
 	if a.job.Refusals == 0 {
 		turn.Budget = a.Budget()
 	}

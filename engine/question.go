@@ -18,12 +18,12 @@ import (
 // MaxQuestionBytes bounds one message from a person.
 const MaxQuestionBytes = 16 << 10
 
-// Question is a message in a person's own words. At most one of File, Name and Finding is set;
-// without any it goes to the project's conversation.
+// Question is a message in a person's own words. It goes to the conversation that Name
+// gives, else to that of its finding or its file, else to the project's.
 type Question struct {
 	Text    string
 	File    string // a path from the root
-	Name    string // a prompt rule's conversation
+	Name    string // a prompt rule's conversation, or "project"
 	Finding string // the id of the finding that it argues with
 	Teaches bool   // the person wrote it, so the agent may draw a lesson from it
 }
@@ -44,9 +44,14 @@ func (p *parts) enqueue(ctx context.Context, q Question, slot int) (id int64, er
 		return 0, err
 	}
 	job := store.Job{Trigger: store.Message, Note: p.secrets.Mask("", strings.ToValidUTF8(strings.TrimSpace(q.Text), "\uFFFD")),
-		AboutPath: q.File, AboutFinding: q.Finding, Teaches: q.Teaches}
-	if job.Route, err = p.routeOf(ctx, q); err != nil {
+		Route: route.Project, AboutPath: q.File, Teaches: q.Teaches}
+	if err := p.address(ctx, &job, q); err != nil {
 		return 0, err
+	}
+	if job.AboutFinding != "" {
+		if _, err := p.findings.Reply(job.AboutFinding, store.Person, job.Note); err != nil {
+			return 0, err
+		}
 	}
 	err = p.store.Update(func(tx *store.Tx) error {
 		id, err = tx.EnqueueMessage(job, slot)
@@ -55,18 +60,34 @@ func (p *parts) enqueue(ctx context.Context, q Question, slot int) (id int64, er
 	return id, err
 }
 
-func (p *parts) routeOf(ctx context.Context, q Question) (string, error) {
-	cfg := p.project.Config
-	switch {
-	case q.Name != "":
-		return namedRoute(cfg, q.Name)
-	case q.File != "":
-		if err := p.checkOpen(ctx, q.File); err != nil || cfg.Routing != config.RoutingPerFile {
-			return route.Project, err
+// address gives a message's job its route, and checks that the agent may hear of what it is about.
+func (p *parts) address(ctx context.Context, job *store.Job, q Question) (err error) {
+	cfg, about := p.project.Config, q.File
+	if q.File != "" {
+		if _, err := os.Lstat(filepath.Join(p.project.Root, q.File)); err != nil {
+			return problem.Setup("Give the path of a file in the project.", "cannot ask about %q: %w", q.File, errors.Unwrap(err))
 		}
-		return route.File(q.File), nil
 	}
-	return route.Project, nil
+	if q.Finding != "" {
+		l, err := p.findFinding(ctx, p.store, q.Finding)
+		if err != nil {
+			return err
+		}
+		job.AboutFinding, about = l.ID, l.Path
+		if route.IsNamed(l.Route) {
+			job.Route = l.Route
+		}
+	}
+	if about != "" && cfg.Routing == config.RoutingPerFile && job.Route == route.Project {
+		job.Route = route.File(about)
+	}
+	if q.Name != "" {
+		job.Route, err = namedRoute(cfg, q.Name)
+	}
+	if err != nil || about == "" {
+		return err
+	}
+	return p.checkOpen(ctx, about)
 }
 
 func namedRoute(cfg *config.Config, name string) (string, error) {
@@ -81,9 +102,6 @@ func namedRoute(cfg *config.Config, name string) (string, error) {
 
 // checkOpen refuses a file that the agent could not read, and whose name should not go out either.
 func (p *parts) checkOpen(ctx context.Context, path string) error {
-	if _, err := os.Lstat(filepath.Join(p.project.Root, path)); err != nil {
-		return problem.Setup("Give the path of a file in the project.", "cannot ask about %q: %w", path, errors.Unwrap(err))
-	}
 	reasons, err := p.project.Selection(p.project.Root).Access(p.store).Check(ctx, []string{path})
 	if err != nil || reasons[0] == selection.Open {
 		return err

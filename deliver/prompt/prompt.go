@@ -83,6 +83,9 @@ func (w *Writer) Write(ctx context.Context, t Turn) Message {
 func (w *Writer) CarryOn(ctx context.Context, t Turn) Message {
 	const request = "Your turn on the last changes was cut short. Carry on from where it stopped, and reply. Diff shows those changes again."
 	m, parts := Message{Held: t.Held}, append([]string{request}, t.News...)
+	if t.Job.Trigger == store.Message {
+		parts = append([]string{"Your answer to this message was cut short. Carry on from where it stopped."}, w.question(t)...)
+	}
 	if t.Job.Trigger != store.Dismissal {
 		m.Held.Told = copyOf(t.Held.Told)
 		m.Listed, parts = w.arrange(t, sightings{}).unfittedPaths(), append(tell(w.brief(ctx, t.Job), m.Held.Told), parts...)
