@@ -107,7 +107,10 @@ func CutVerdict(reply string) (prose, verdict string) {
 	if match == nil {
 		return reply, ""
 	}
-	return strings.TrimSpace(reply[:last] + match[1]), strings.ToLower(match[2])
+	if verdict = Problems; strings.EqualFold(match[2], Clean) {
+		verdict = Clean
+	}
+	return strings.TrimSpace(reply[:last] + match[1]), verdict
 }
 
 // callShapes matches the ways in which models write a call out, and captures the tool's name.
