@@ -288,3 +288,5 @@ func inBubble(t *testing.T, test func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) { test(newRig(t)) })
 }
+
+func (*fakeSession) CanRejoin() bool { return false }
