@@ -2,8 +2,10 @@ package diff
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -20,6 +22,9 @@ const (
 )
 
 var marks = []string{"[-", "-]", "{+", "+}"}
+
+// Marked matches a removed or an added word, and captures an added one.
+var Marked = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[-.+?-\]|\{\+(.+?)\+\}`) })
 
 // MarkWords turns each edit of a few words in a long line into notes, such as
 //

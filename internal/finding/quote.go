@@ -3,6 +3,7 @@ package finding
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // MaxFixBytes bounds a stored fix, which each message of a review repeats.
 const MaxFixBytes = 2000
 
-// readings lists what a quote may stand for: itself, and its text without a fence, a patch's signs or line numbers.
+// readings lists what a quote may stand for: itself, and its text without a fence, a patch's signs, marks or line numbers.
 func readings(quote string) (all []string) {
 	quote = strings.Trim(diff.WithLF(quote), "\n")
 	strip := func(cut func(line string) string) string {
@@ -36,7 +37,8 @@ func readings(quote string) (all []string) {
 		return unsigned(line)
 	}
 	unnumbered := func(line string) string { return strings.TrimLeft(strings.TrimLeft(line, " 0123456789"), ":|→\t") }
-	for _, reading := range []string{quote, unfenced(quote), strip(newSide), strip(unsigned), strip(unnumbered), strings.Trim(quote, "`\"'.… ")} {
+	for _, reading := range []string{quote, unfenced(quote), strip(newSide), strip(unsigned), strip(unnumbered),
+		diff.Marked().ReplaceAllString(quote, "$1"), strings.Trim(quote, "`\"'.… ")} {
 		if reading = squeeze(reading); reading != "" && !slices.Contains(all, reading) {
 			all = append(all, reading)
 		}
@@ -123,6 +125,8 @@ func (tr *Tracker) fixFor(f *store.Finding, lines string, r report) (string, err
 		return "", errors.New("quote whole lines, and give all that replaces them")
 	case isForPart && !keeps(before, strings.HasPrefix) && !keeps(after, strings.HasSuffix):
 		fix = before + strings.TrimSpace(fix) + after
+	case len(lines) > diff.LongLine && !strings.Contains(lines, "\n") && len(fix) < len(lines)/2 && (quote == "" || isPart):
+		return "", errors.New("it would replace all of a long line; quote just the words that it replaces")
 	case fix == strings.TrimLeft(fix, " \t") && !strings.Contains(fix, "\n") && fix != strings.TrimSpace(lines):
 		fix = indent + fix
 	case fix == strings.TrimLeft(fix, " \t") && quote != "" && r.Quote == strings.TrimLeft(r.Quote, " \t") && indent != "":
@@ -131,6 +135,8 @@ func (tr *Tracker) fixFor(f *store.Finding, lines string, r report) (string, err
 	switch {
 	case f.Removed:
 		return "", errors.New("those lines are no longer there")
+	case strings.EqualFold(path.Ext(f.Path), ".ipynb"):
+		return "", errors.New("a notebook's lines are JSON, and not the source that you saw")
 	case len(fix) > MaxFixBytes:
 		return "", fmt.Errorf("it is longer than %d bytes", MaxFixBytes)
 	case secret.HoldsMask(tr.secrets.Mask(f.Path, fix)) || secret.HoldsMask(tr.secrets.Mask("", fix)):

@@ -3,10 +3,9 @@ package ui
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 
+	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
 
 	"github.com/fatih/color"
@@ -122,12 +121,10 @@ func (s *stream) patch(patch string) string {
 	return text.String()
 }
 
-var wordMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[-.+?-\]|\{\+.+?\+\}`) })
-
 // marked colours the changed words in a note on a long line.
 func (s *stream) marked(note string) (text string) {
 	done := 0
-	for _, at := range wordMarks().FindAllStringIndex(note, -1) {
+	for _, at := range diff.Marked().FindAllStringIndex(note, -1) {
 		paint := Green
 		if note[at[0]] == '[' {
 			paint = Red
