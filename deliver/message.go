@@ -8,6 +8,7 @@ import (
 
 	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/finding"
 	"hypervigilant/internal/store"
 )
 
@@ -29,7 +30,7 @@ func Tokens(bytes int64) int64 { return (bytes + prompt.BytesPerToken - 1) / pro
 
 // compose writes the job's message, or a request to carry on with it, for what the conversation holds now.
 func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, context.Context, prompt.Turn) prompt.Message) error {
-	findings, toldFindings, err := a.Findings.Brief(a.job.Route, a.workspace.Branch, a.job.Changes)
+	findings, toldFindings, err := a.Findings.Brief(a.job.Route, finding.Tree{Branch: a.workspace.Branch, Commit: a.job.Commit, Changes: a.job.Changes})
 	if err != nil {
 		return err
 	}

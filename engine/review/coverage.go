@@ -86,20 +86,20 @@ func (r *Review) marks(ctx context.Context, job *store.Job) map[string]string {
 }
 
 func (r *Review) isCovered(route, mark string) bool {
-	return slices.Contains(r.memory.covered[r.memory.byRoute[route]], mark)
+	return slices.Contains(r.onServer.covered[r.onServer.byRoute[route]], mark)
 }
 
 // forgetOtherMarks drops the marks of changes that are not in this run. Its turns may resolve
 // the findings of those, so a push that brings one back must be reviewed again.
 func (r *Review) forgetOtherMarks(ctx context.Context, byRoute map[string]map[string]string) error {
-	for route, conversation := range r.memory.byRoute {
-		wanted, had := slices.Collect(maps.Values(byRoute[route])), r.memory.covered[conversation]
+	for route, conversation := range r.onServer.byRoute {
+		wanted, had := slices.Collect(maps.Values(byRoute[route])), r.onServer.covered[conversation]
 		kept := slices.DeleteFunc(slices.Clone(had), func(mark string) bool { return !slices.Contains(wanted, mark) })
 		if len(kept) == len(had) {
 			continue
 		}
-		r.memory.covered[conversation] = kept
-		if err := r.keep(ctx, route); err != nil {
+		r.onServer.covered[conversation] = kept
+		if err := r.writeServer(ctx, route); err != nil {
 			return err
 		}
 	}
@@ -111,11 +111,11 @@ func (r *Review) cover(ctx context.Context, route string, marks []string) {
 	if len(marks) == 0 || r.IsNameless() {
 		return
 	}
-	conversation, before := r.memory.byRoute[route], maps.Clone(r.memory.covered)
+	conversation, before := r.onServer.byRoute[route], maps.Clone(r.onServer.covered)
 	all := slices.Concat(before[conversation], marks)
-	r.memory.covered[conversation] = all[:min(len(all), maxMarks)]
-	if err := r.keep(ctx, route); err != nil {
-		r.memory.covered = before
+	r.onServer.covered[conversation] = all[:min(len(all), maxMarks)]
+	if err := r.writeServer(ctx, route); err != nil {
+		r.onServer.covered = before
 		r.Events(event.Event{Kind: event.Warning, Text: "the next run will send these files again: " + r.Secrets.Mask("", err.Error())})
 	}
 }

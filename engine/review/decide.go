@@ -34,7 +34,7 @@ func Decide(ctx context.Context, runner *deliver.Runner, checkout *intake.Folder
 	if err != nil {
 		return err
 	}
-	if len(s.memory.byRoute) == 0 {
+	if len(s.onServer.byRoute) == 0 {
 		return problem.Setup("Give the name that `review` ran with: its --conversation, or the branch.",
 			"%w %q of project %q", ErrUnknown, name, s.Config.Project)
 	}
@@ -55,7 +55,7 @@ func Decide(ctx context.Context, runner *deliver.Runner, checkout *intake.Folder
 		return errors.Join(fmt.Errorf("the review's conversation could not be told: %w", err),
 			s.Store.Update(func(tx *store.Tx) error { return tx.PutFindings(before...) }))
 	}
-	return s.keep(ctx, route)
+	return s.writeServer(ctx, route)
 }
 
 func (s *session) findingsWith(ids []string) (found []store.Finding, _ error) {
@@ -64,10 +64,10 @@ func (s *session) findingsWith(ids []string) (found []store.Finding, _ error) {
 		return nil, err
 	}
 	for _, id := range ids {
-		i := slices.IndexFunc(all, func(f store.Finding) bool { return f.ID == id && f.Reviews[s.memory.name] != "" })
+		i := slices.IndexFunc(all, func(f store.Finding) bool { return f.ID == id && f.Reviews[s.onServer.name] != "" })
 		if i < 0 {
 			return nil, problem.Setup("Run `hypervigilant findings` for the ids of its open findings.",
-				"%w %q in review %q", finding.ErrUnknown, id, s.memory.name)
+				"%w %q in review %q", finding.ErrUnknown, id, s.onServer.name)
 		}
 		found = append(found, all[i])
 	}

@@ -110,5 +110,5 @@ func (r *Review) prepare(ctx context.Context) error {
 	if r.IsNameless() {
 		return deliver.Patiently(ctx, func() error { return r.Connect(ctx) })
 	}
-	return r.recall(ctx)
+	return r.load(ctx)
 }

@@ -93,7 +93,7 @@ func (r *Review) takeTurn(ctx context.Context, job *store.Job) (hasVerdict bool,
 	for _, turn := range turns {
 		r.report.Usage.Add(turn.Usage)
 	}
-	if err := cmp.Or(err, r.keep(ctx, job.Route)); err != nil {
+	if err := cmp.Or(err, r.writeServer(ctx, job.Route)); err != nil {
 		return false, err
 	}
 	if job.Refusals > 0 {

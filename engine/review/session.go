@@ -21,14 +21,14 @@ type server interface {
 // A session is one command's use of a review's conversations and findings.
 type session struct {
 	*deliver.Runner
-	memory *memory
-	close  func()
+	onServer *conversations
+	close    func()
 }
 
 // open sets runner up for the review of that name. It contacts nobody.
 func open(ctx context.Context, runner *deliver.Runner, name string, space deliver.Workspace) (_ *session, err error) {
-	s := &session{Runner: runner, memory: &memory{project: runner.Config.Project, name: name, byRoute: map[string]string{}, covered: coverage{}}}
-	s.Conversations, s.Workspaces, s.Findings = s.memory, oneWorkspace(space), finding.NewTracker(s.Store, name, s.Secrets)
+	s := &session{Runner: runner, onServer: &conversations{project: runner.Config.Project, name: name, byRoute: map[string]string{}, covered: coverage{}}}
+	s.Conversations, s.Workspaces, s.Findings = s.onServer, oneWorkspace(space), finding.NewTracker(s.Store, name, s.Secrets)
 	s.Limits.TurnsPerHour = 0
 	s.Events(event.Event{Kind: event.Progress, Text: "Waiting for another review in this folder"})
 	defer s.Events(event.Event{Kind: event.Progress})
@@ -45,8 +45,8 @@ func (w oneWorkspace) Open(context.Context, *store.Job) (deliver.Workspace, erro
 	return deliver.Workspace(w), nil
 }
 
-// recall rebuilds the findings from the server, whatever this machine remembers.
-func (s *session) recall(ctx context.Context) error {
+// load takes in the findings that the server has for the review.
+func (s *session) load(ctx context.Context) error {
 	if _, ok := s.Agent.(server); !ok {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (s *session) readServer(ctx context.Context) (ledger finding.Ledger, err er
 		}
 		client, err := server.Client(ctx)
 		if err == nil {
-			ledger, err = s.memory.recall(ctx, client, s.Config.AgentID)
+			ledger, err = s.onServer.read(ctx, client, s.Config.AgentID)
 		}
 		return err
 	})
@@ -80,18 +80,18 @@ func (s *session) restore(ctx context.Context, ledger finding.Ledger) error {
 	if err := s.Findings.Restore(ledger); err != nil {
 		return err
 	}
-	return s.keep(ctx, "")
+	return s.writeServer(ctx, "")
 }
 
-// keep copies the findings to the server outside any message. It comes before and after each turn, in
+// writeServer copies the findings to the server outside any message. It comes before and after each turn, in
 // which the server may summarise every message that holds the ledger.
-func (s *session) keep(ctx context.Context, route string) error {
-	conversation := s.memory.nearest(route)
+func (s *session) writeServer(ctx context.Context, route string) error {
+	conversation := s.onServer.nearest(route)
 	server, ok := s.Agent.(server)
 	if conversation == "" || !ok {
 		return nil
 	}
-	ledger, _, err := s.Findings.Brief(route, "", nil)
+	ledger, _, err := s.Findings.Brief(route, finding.Tree{})
 	if err != nil {
 		return err
 	}
@@ -99,5 +99,5 @@ func (s *session) keep(ctx context.Context, route string) error {
 	if err != nil {
 		return err
 	}
-	return client.Keep(ctx, conversation, ledger, s.memory.covered.note(conversation))
+	return client.Keep(ctx, conversation, ledger, s.onServer.covered.note(conversation))
 }

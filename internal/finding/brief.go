@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/store"
 )
 
@@ -15,7 +14,7 @@ const maxBriefed = 30
 // Brief is what a message to route says of findings: the open ones in the files that changed, those that
 // a deletion has closed, and the dismissals that the route has not heard of. Their lines are those of the
 // changes' new versions. Run told once the route has taken the message. In a review it is the whole ledger instead.
-func (tr *Tracker) Brief(route, branch string, changes []change.Change) (text string, told func(*store.Tx) error, err error) {
+func (tr *Tracker) Brief(route string, tree Tree) (text string, told func(*store.Tx) error, err error) {
 	all, err := tr.store.Findings()
 	if err != nil {
 		return "", nil, err
@@ -23,7 +22,7 @@ func (tr *Tracker) Brief(route, branch string, changes []change.Change) (text st
 	if tr.review != "" {
 		return tr.briefReview(all)
 	}
-	v := tr.view(Tree{Branch: branch, Changes: changes})
+	v := tr.view(tree)
 	var open, closed, dismissed []store.Finding
 	for i := range all {
 		f := &all[i]

@@ -119,7 +119,7 @@ func (x *fixture) expect(want string) {
 
 func (x *fixture) brief(route string, changes ...change.Change) string {
 	x.Helper()
-	text, told, err := x.Brief(route, x.branch, changes)
+	text, told, err := x.Brief(route, finding.Tree{Branch: x.branch, Changes: changes})
 	x.must(err)
 	x.must(x.store.Update(told))
 	return text

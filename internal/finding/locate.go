@@ -185,7 +185,7 @@ func (v *view) wasThere(c *change.Change, p store.Place) bool {
 // lastResort places a finding whose text is not in the tree.
 func (v *view) lastResort(f *store.Finding, paths []string) (store.Place, presence) {
 	latest := f.Places[len(f.Places)-1]
-	if f.Deleted {
+	if f.Deleted && v.tracker.review == "" {
 		return latest, absent
 	}
 	for _, path := range paths {

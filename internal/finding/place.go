@@ -40,14 +40,14 @@ func (t *Tools) place(f *store.Finding, r report) (remarks []string, err error) 
 		return nil, nil
 	}
 	text, run, quoted := in.find(r)
-	switch {
-	case text == nil:
+	switch text {
+	case nil:
 		f.Places = []store.Place{in.current.place(in.tellingLine())}
 		if r.Quote != "" || r.Line != 0 {
 			remarks = append(remarks, "That place is not in the file.")
 		}
 		return remarks, nil
-	case text == in.old:
+	case in.old:
 		f.Removed, f.Places = true, []store.Place{in.removal(run)}
 	default:
 		f.Places = []store.Place{text.place(run)}

@@ -81,7 +81,7 @@ func (t *fileText) quoted(quote string, line int, changed []diff.Lines) (best di
 		ends[i] = squeezed.Len()
 	}
 	var bestRank []int
-	for text, start := squeezed.String(), 0; ; start++ {
+	for text, start := squeezed.String(), 0; ; {
 		skipped := strings.Index(text[start:], quote)
 		if skipped < 0 {
 			return best, ok
@@ -95,6 +95,7 @@ func (t *fileText) quoted(quote string, line int, changed []diff.Lines) (best di
 		if !ok || slices.Compare(rank, bestRank) < 0 {
 			best, bestRank, ok = run, rank, true
 		}
+		start = ends[first] // a later match in the same line is no better
 	}
 }
 

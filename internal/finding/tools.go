@@ -144,12 +144,12 @@ func (t *Tools) tree() Tree {
 	if t.opts.Files == nil {
 		return t.message()
 	}
-	return Tree{Files: t.opts.Files, Branch: t.opts.Branch}
+	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Commit: t.opts.Commit}
 }
 
 // message is the files as the turn's message shows them.
 func (t *Tools) message() Tree {
-	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Changes: t.opts.Changes}
+	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Commit: t.opts.Commit, Changes: t.opts.Changes}
 }
 
 // ID takes an id as people and models copy it.
@@ -170,7 +170,7 @@ func (t *Tools) resolve(call tool.Call) (string, error) {
 	case err != nil:
 		return "", err
 	case l.Hidden && l.State == store.FindingOpen && !tr.view(t.tree()).had(&l.Finding):
-		return "", fmt.Errorf("finding %s is about text that this branch never had, so it stays open", l.ID)
+		return "", fmt.Errorf("finding %s is about text that this branch or commit never had, so it stays open", l.ID)
 	}
 	f, err := tr.change(l.ID, func(f *store.Finding) {
 		if f.State == store.FindingOpen && l.State == store.FindingOpen || f.Deleted {

@@ -129,6 +129,8 @@ func (v *view) added(path string) (runs []diff.Lines) {
 func (v *view) had(f *store.Finding) bool {
 	if review := v.tracker.review; review != "" && f.Reviews[review] != "" {
 		return true
+	} else if v.Commit != "" && f.Commit == "" {
+		return false // so far it has only been saved
 	}
 	return v.Branch == "" || slices.Contains(f.Branches, "") || slices.Contains(f.Branches, v.Branch)
 }

@@ -17,69 +17,69 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// memory is the conversations of one review, which the server knows by their titles.
-type memory struct {
+// conversations are those of one review, which the server knows by their titles.
+type conversations struct {
 	project, name string
 	byRoute       map[string]string
 	covered       coverage
 }
 
 // Bind does nothing: a review's agent must not displace the watcher's in the store.
-func (m *memory) Bind(*store.Tx) error { return nil }
+func (cs *conversations) Bind(*store.Tx) error { return nil }
 
 // Find lets a dismissal go to any of the review's conversations.
-func (m *memory) Find(job *store.Job) (string, error) {
+func (cs *conversations) Find(job *store.Job) (string, error) {
 	if job.Trigger == store.Dismissal {
-		return m.nearest(job.Route), nil
+		return cs.nearest(job.Route), nil
 	}
-	return m.byRoute[job.Route], nil
+	return cs.byRoute[job.Route], nil
 }
 
-func (m *memory) Set(job *store.Job, id string) error {
-	m.byRoute[job.Route] = id
+func (cs *conversations) Set(job *store.Job, id string) error {
+	cs.byRoute[job.Route] = id
 	return nil
 }
 
 // UndoNotice is empty, since a review writes nothing.
-func (m *memory) UndoNotice(string) (string, func(*store.Tx) error, error) {
+func (cs *conversations) UndoNotice(string) (string, func(*store.Tx) error, error) {
 	return "", func(*store.Tx) error { return nil }, nil
 }
 
 // nearest is the route's conversation, or else any of the review's, or "".
-func (m *memory) nearest(route string) string {
-	id := m.byRoute[route]
-	for _, other := range slices.Sorted(maps.Keys(m.byRoute)) {
-		id = cmp.Or(id, m.byRoute[other])
+func (cs *conversations) nearest(route string) string {
+	id := cs.byRoute[route]
+	for _, other := range slices.Sorted(maps.Keys(cs.byRoute)) {
+		id = cmp.Or(id, cs.byRoute[other])
 	}
 	return id
 }
 
 // Title quotes the names, so that no review's title starts like another's.
-func (m *memory) Title(route string) string {
-	return fmt.Sprintf("Hypervigilant: %q review %q, %s", m.project, m.name, route)
+func (cs *conversations) Title(route string) string {
+	return fmt.Sprintf("Hypervigilant: %q review %q, %s", cs.project, cs.name, route)
 }
 
-// recall finds the review's conversations, and returns the newest ledger in any of them.
-func (m *memory) recall(ctx context.Context, client *letta.Client, agentID string) (newest finding.Ledger, err error) {
+// read finds the review's conversations, and returns the newest ledger in any of them.
+func (cs *conversations) read(ctx context.Context, client *letta.Client, agentID string) (newest finding.Ledger, err error) {
 	all, err := client.Conversations(ctx, agentID)
 	if err != nil {
 		return newest, fmt.Errorf("looking for earlier reviews: %w", err)
 	}
 	serials := map[string]int{}
 	for _, c := range all {
-		route, ours := strings.CutPrefix(c.Title, m.Title(""))
+		route, ours := strings.CutPrefix(c.Title, cs.Title(""))
 		if !ours || c.Archived {
 			continue
 		}
 		ledger, err := readLedger(strings.Join(c.Tags, "\n"), client.Messages(ctx, c.ID))
 		if errors.Is(err, finding.ErrNewerLedger) {
-			return newest, problem.New("Upgrade hypervigilant, or start afresh with another --conversation.", "the review %q cannot go on: %w", m.name, err)
+			return newest, problem.New("Upgrade hypervigilant, or start afresh with another --conversation.", "the review %q cannot go on: %w", cs.name, err)
 		} else if err != nil {
-			return newest, problem.New("Try again, or start afresh with another --conversation.", "reading the earlier review %q: %w", m.name, err)
+			return newest, problem.New("Try again, or start afresh with another --conversation.", "reading the earlier review %q: %w", cs.name, err)
 		}
-		m.covered.read(c.ID, c.Note())
+		cs.covered.read(c.ID, c.Note())
 		if ledger.Serial >= serials[route] { // a route that was started anew has two
-			m.byRoute[route], serials[route] = c.ID, ledger.Serial
+			cs.byRoute[route], serials[route] = c.ID, ledger.Serial
 		}
 		if ledger.Serial > newest.Serial {
 			newest = ledger
