@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/drive"
 )
 
 var (
@@ -65,7 +66,7 @@ func readFile(file fs.File, buffer []byte, limit int64) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular():
+	case !drive.IsRegular(info):
 		return nil, errNotRegular
 	case info.Size() > limit:
 		return nil, errTooLarge

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/glob"
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/tool"
@@ -58,7 +59,7 @@ func (w *walk) top() string {
 func (w *walk) shows(name string, entry fs.DirEntry) bool {
 	if entry.IsDir() {
 		name += "/"
-	} else if !entry.Type().IsRegular() {
+	} else if !drive.IsRegularEntry(entry) {
 		return false
 	}
 	reason, _ := w.rules.Check(name) // with an error it is closed

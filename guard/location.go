@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/selection"
 )
 
@@ -49,7 +50,7 @@ func (at *location) descend(relative string) error {
 			at.isFolder = i == len(parts)-1
 		case i < len(parts)-1:
 			return errNotDir
-		case !entry.Type().IsRegular():
+		case !drive.IsRegularEntry(entry):
 			return errNotRegular
 		default:
 			at.entry = entry

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/problem"
 )
 
@@ -25,7 +26,7 @@ func isExecutable(info fs.FileInfo) bool {
 
 // runnable returns the text of a hook that git would run, or "".
 func runnable(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !isExecutable(info) {
+	if info, err := os.Stat(path); err != nil || !drive.IsRegular(info) || !isExecutable(info) {
 		return ""
 	}
 	text, _ := os.ReadFile(path)
@@ -43,7 +44,7 @@ func (f folder) plan(name string) (install func() error, err error) {
 		return nil, err
 	case strings.Contains(text, mention):
 		return func() error { return nil }, nil
-	case info.Mode().IsRegular() && takesLine(text):
+	case drive.IsRegular(info) && takesLine(text):
 		return func() error { return replace(path, withLine(text), info.Mode().Perm()) }, nil
 	case f.isOurs(name):
 		return func() error { return os.Chmod(path, 0o755) }, nil
@@ -151,7 +152,7 @@ func (f folder) uninstall() error {
 func (f folder) restore(name string) error {
 	path := f.path(name)
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil || !drive.IsRegular(info) {
 		return ignoreMissing(err)
 	}
 	data, err := os.ReadFile(path)

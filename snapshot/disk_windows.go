@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"hypervigilant/internal/drive"
+
 	"golang.org/x/sys/windows"
 )
 
@@ -48,7 +50,11 @@ func infoOf(i fs.FileInfo, err error) (info, error) {
 	if err != nil {
 		return info{}, err
 	}
-	return info{kind: i.Mode().Type(), mode: uint32(i.Mode()), size: i.Size(), mtime: i.ModTime().UnixNano()}, nil
+	kind := i.Mode().Type()
+	if drive.IsRegular(i) {
+		kind = 0
+	}
+	return info{kind: kind, mode: uint32(kind | i.Mode().Perm()), size: i.Size(), mtime: i.ModTime().UnixNano()}, nil
 }
 
 // cpuTime is what the whole process has used.

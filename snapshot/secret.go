@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/selection"
 )
 
@@ -122,7 +123,7 @@ func (p *pass) searchFolder(d *folder, lost map[uint64]bool) {
 	for _, e := range entries {
 		path := d.prefix + e.Name()
 		// Visits find the files that are selected.
-		if selected, _ := p.access.Selects(path); selected || !e.Type().IsRegular() {
+		if selected, _ := p.access.Selects(path); selected || !drive.IsRegularEntry(e) {
 			continue
 		}
 		i, err := h.stat(e.Name())

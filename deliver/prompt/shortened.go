@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/excerpt"
 	"hypervigilant/internal/selection"
 )
@@ -58,7 +59,7 @@ func (w *Writer) shortenedByName(name string) string {
 // inBase needs no check of access, since none of the text is sent.
 func (w *Writer) inBase(path string) (text []byte, isThere bool) {
 	tree := w.Base(path)
-	if info, err := fs.Lstat(tree, path); err != nil || !info.Mode().IsRegular() || info.Size() > maxBaseFile {
+	if info, err := fs.Lstat(tree, path); err != nil || !drive.IsRegular(info) || info.Size() > maxBaseFile {
 		return nil, false
 	}
 	text, err := fs.ReadFile(tree, path)

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/selection"
 )
@@ -76,7 +77,7 @@ func findClosed(ctx context.Context, in Folder, text string) (*closedFiles, erro
 	var files []string
 	sizes := map[string]int64{}
 	for _, name := range slices.Compact(candidates) {
-		if info, err := os.Stat(filepath.Join(closed.root, name)); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(filepath.Join(closed.root, name)); err == nil && drive.IsRegular(info) {
 			files, sizes[name] = append(files, name), info.Size()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/joho/godotenv"
 
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/problem"
 )
 
@@ -90,5 +91,5 @@ func fromFile(name, file string) (string, error) {
 // isRegular is false for a .env that is a folder, as Python's often is.
 func isRegular(file string) bool {
 	info, err := os.Stat(file)
-	return err == nil && info.Mode().IsRegular()
+	return err == nil && drive.IsRegular(info)
 }

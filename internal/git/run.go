@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/process"
 )
 
 // SkipVariable keeps a commit from being queued by our hooks, when it is set to 1.
@@ -64,6 +65,7 @@ func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	// Asked to stop, git removes its lock files; killed, it would leave them.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
+	process.NoWindow(cmd)
 	return cmd
 }
 

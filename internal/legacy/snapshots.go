@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/store"
 )
 
@@ -73,7 +74,7 @@ func (s Source) baselineBinaries(tx *store.Tx, old *state, scope, root string) e
 // readFile reads only what the scanner would: a regular file within the size limit.
 func (s Source) readFile(root, path string) (data []byte, ok bool) {
 	name := filepath.Join(root, path)
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > s.Config.MaxFileSizeBytes {
+	if info, err := os.Lstat(name); err != nil || !drive.IsRegular(info) || info.Size() > s.Config.MaxFileSizeBytes {
 		return nil, false
 	}
 	data, err := os.ReadFile(name)

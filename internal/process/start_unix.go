@@ -16,5 +16,8 @@ func Start(cmd *exec.Cmd) (release func(), err error) {
 	return func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }, cmd.Start()
 }
 
+// NoWindow matters only on Windows.
+func NoWindow(*exec.Cmd) {}
+
 // Terminate asks a process to leave, where the system has a way to ask.
 func Terminate(p *os.Process) error { return p.Signal(syscall.SIGTERM) }

@@ -32,10 +32,8 @@ func startIn(job windows.Handle, cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	if cmd.SysProcAttr == nil {
-		cmd.SysProcAttr = new(syscall.SysProcAttr)
-	}
-	cmd.SysProcAttr.CreationFlags = windows.CREATE_NEW_PROCESS_GROUP
+	NoWindow(cmd)
+	addFlag(cmd, windows.CREATE_NEW_PROCESS_GROUP)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -49,6 +47,20 @@ func startIn(job windows.Handle, cmd *exec.Cmd) error {
 		_ = cmd.Wait()
 	}
 	return err
+}
+
+// NoWindow keeps Windows from opening a console for cmd when we have none to share, as in the detached worker.
+func NoWindow(cmd *exec.Cmd) {
+	if _, err := windows.GetConsoleCP(); err != nil {
+		addFlag(cmd, windows.CREATE_NO_WINDOW)
+	}
+}
+
+func addFlag(cmd *exec.Cmd, flag uint32) {
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = new(syscall.SysProcAttr)
+	}
+	cmd.SysProcAttr.CreationFlags |= flag
 }
 
 // Terminate asks a process to leave, where the system has a way to ask.

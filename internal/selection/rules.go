@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
 )
@@ -164,7 +165,7 @@ func (c *Checker) readFolder(l *layer, location, base string, marks Marks) error
 // readRules returns "" unless a regular file is there: opening a pipe would block.
 func readRules(file string) (string, error) {
 	info, err := os.Stat(file)
-	if isMissing(err) || err == nil && !info.Mode().IsRegular() {
+	if isMissing(err) || err == nil && !drive.IsRegular(info) {
 		return "", nil
 	}
 	data, err := os.ReadFile(file)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/internal/drive"
+
 	"github.com/gofrs/flock"
 )
 
@@ -90,7 +92,7 @@ func move(from, to string, stay func(name string) bool) error {
 	var moved []string
 	for _, entry := range entries {
 		name := entry.Name()
-		if !entry.Type().IsRegular() || stay(name) || name == ".gitignore" {
+		if !drive.IsRegularEntry(entry) || stay(name) || name == ".gitignore" {
 			continue
 		}
 		moved = append(moved, name)

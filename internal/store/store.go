@@ -96,6 +96,13 @@ func fileURI(dir string) string {
 	if filepath.IsAbs(dir) && !strings.HasPrefix(path, "/") {
 		path = "/" + path // a Windows drive letter
 	}
+	return uriOf(path)
+}
+
+func uriOf(path string) string {
+	if strings.HasPrefix(path, "//") {
+		path = "//" + path // or SQLite takes the server of a UNC path for the URI's host, and refuses it
+	}
 	return "file:" + (&url.URL{Path: path}).EscapedPath()
 }
 

@@ -68,7 +68,8 @@ func fetch(ctx context.Context, dir string, fetching func([]string)) error {
 		return err
 	}
 	fetching(packages)
-	args := []string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact", "--loglevel=error"}
+	// No argument may hold a space: Windows then fails to run an npm.cmd whose own path has one (golang/go#17149).
+	args := []string{"install", "--prefix", ".", "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact", "--loglevel=error"}
 	cmd := exec.CommandContext(ctx, npm, append(args, packages...)...)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -66,7 +66,7 @@ func fakeNpm(t *testing.T) (bin string) {
 		check(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+text), 0o700))
 	}
 	t.Setenv("PATH", bin+":/usr/bin:/bin")
-	t.Setenv(DirVariable, t.TempDir())
+	t.Setenv(DirVariable, filepath.Join(t.TempDir(), "First Last"))
 	return bin
 }
 
@@ -83,7 +83,8 @@ func TestInstallsOnceForAllWhoAsk(t *testing.T) {
 	all.Wait()
 	log, err := os.ReadFile(filepath.Join(bin, "npm.log"))
 	check(t, err)
-	if runs := string(log); strings.Count(runs, "\n") != 1 || !strings.Contains(runs, "--ignore-scripts") || !strings.Contains(runs, "@"+bunVersion) {
+	if runs := string(log); strings.Count(runs, "\n") != 1 || strings.Contains(runs, "First Last") ||
+		!strings.Contains(runs, "--ignore-scripts") || !strings.Contains(runs, "@"+bunVersion) {
 		t.Errorf("npm ran as:\n%s", runs)
 	}
 
