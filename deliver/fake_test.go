@@ -3,7 +3,9 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"embed"
 	"fmt"
+	"io/fs"
 	"iter"
 	"slices"
 	"strings"
@@ -143,7 +145,7 @@ type fakeSpaces struct {
 func (*fakeSpaces) Screen(context.Context, *store.Job) error { return nil }
 func (s *fakeSpaces) Together(a, b *store.Job) bool          { return !s.oneCommit || a.Commit == b.Commit }
 func (s *fakeSpaces) Open(context.Context, *store.Job) (Workspace, error) {
-	return Workspace{Guard: s.guard}, nil
+	return Workspace{Guard: s.guard, Base: func(string) fs.FS { return embed.FS{} }}, nil
 }
 
 // rig is a runner on a real store, with the fake agent. Make it inside synctest.Test.
