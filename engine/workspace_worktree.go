@@ -82,7 +82,9 @@ func (s *inWorktree) use(ctx context.Context, w *worktree.Worktree) error {
 
 // Open gives a commit's turn the worktree only where the agent may fix things unasked.
 func (s *inWorktree) Open(ctx context.Context, job *store.Job) (deliver.Workspace, error) {
-	if job.Trigger != store.Commit {
+	if job.Trigger == store.Message {
+		return s.openForMessage(ctx, job)
+	} else if job.Trigger != store.Commit {
 		return s.enter(ctx, job)
 	}
 	if route.IsNamed(job.Route) {
