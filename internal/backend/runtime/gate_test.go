@@ -1,0 +1,71 @@
+//go:build unix
+
+package runtime
+
+import (
+	"encoding/pem"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hypervigilant/internal/problem"
+)
+
+func TestGatePassesOnlyWhatATurnNeeds(t *testing.T) {
+	cloud := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/base/v1/models" {
+			http.Redirect(w, r, "https://"+r.Host+"/base/v1/models/", http.StatusTemporaryRedirect)
+			return
+		}
+		_, _ = io.WriteString(w, r.Header.Get("Authorization"))
+	}))
+	defer cloud.Close()
+	certificate := filepath.Join(t.TempDir(), "ca.pem")
+	check(t, os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cloud.Certificate().Raw}), 0o600))
+	t.Setenv("NODE_EXTRA_CA_CERTS", certificate)
+	t.Setenv("LETTA_BASE_URL", cloud.URL+"/base/")
+	t.Setenv("LETTA_MEMFS_BASE_URL", cloud.URL)
+	g, err := openGate(t.Context(), "key")
+	check(t, err)
+	defer g.close()
+	ask := func(route, token string) string {
+		method, path, _ := strings.Cut(route, " ")
+		request, err := http.NewRequestWithContext(t.Context(), method, g.url+path, nil)
+		check(t, err)
+		request.Header.Set("Authorization", "Bearer "+token)
+		response, err := http.DefaultClient.Do(request)
+		check(t, err)
+		defer response.Body.Close()
+		text, _ := io.ReadAll(response.Body)
+		return string(text)
+	}
+
+	for route, passes := range map[string]bool{
+		"GET /v1/agents/a": true, "GET /v1/models": true, "POST /v1/agents/": true, "POST /v1/agents/a/messages/cancel": true,
+		"POST /v1/conversations/": true, "PATCH /v1/conversations/c": true, "POST /v1/conversations/c/messages": true,
+		"PATCH /v1/agents/a": false, "DELETE /v1/agents/a": false, "POST /v1/agents/a/recompile": false,
+		"PATCH /v1/blocks/b": false, "GET /v1/git/a/state.git/info/refs": false,
+	} {
+		if got := ask(route, g.token); (got == "Bearer key") != passes {
+			t.Errorf("%s: %s", route, got)
+		}
+	}
+	if got := ask("GET /v1/agents/a", "other"); got == "Bearer key" {
+		t.Error("the key is lent without the token")
+	}
+	cloud.Close()
+	if got := ask("GET /v1/agents/a", g.token); !strings.Contains(got, "cannot reach 127.0.0.1") {
+		t.Errorf("in an outage: %s", got)
+	}
+}
+
+func TestGateNamesABadAddress(t *testing.T) {
+	t.Setenv("LETTA_BASE_URL", "127.0.0.1")
+	if _, err := openGate(t.Context(), "key"); !problem.IsSetup(err) {
+		t.Errorf("got %v", err)
+	}
+}
