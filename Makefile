@@ -34,9 +34,9 @@ test-full: runtime
 test-race: runtime
 	$(TEST) -race ./...
 
-# Needs LETTA_API_KEY and HYPERVIGILANT_TEST_AGENT_ID, and talks to Letta Cloud.
+# Needs LETTA_API_KEY, and talks to Letta Cloud.
 test-live: runtime
-	$(TEST) -tags live -run Live ./...
+	$(TEST) -tags live -v -run '^TestLive$$' ./internal/backend
 
 SEED  ?= 1
 KILLS ?= 500
