@@ -46,7 +46,7 @@ func (t *Turn) planFix(ctx context.Context, fix Fix) (*plan, error) {
 		return nil, err
 	}
 	lines, ok := file.lines(fix.Lines)
-	if !ok || !fix.Fits(file.version.Text) {
+	if !ok || !fix.Fits(file.version.Text) || file.hasAround(lines, fix.Text) {
 		return nil, ErrLinesChanged
 	}
 	masks, err := t.guard.checkMasks(file, []match{lines}, fix.Text)
@@ -77,6 +77,14 @@ func (d *document) lines(run diff.Lines) (m match, ok bool) {
 		at += len(line)
 	}
 	return m, false
+}
+
+// hasAround reports whole lines that stand around a match already. A fix that only adds lines leaves its own
+// unchanged, and would otherwise be written again each time.
+func (d *document) hasAround(m match, lines string) bool {
+	text, wanted := "\n"+d.text+"\n", "\n"+lines+"\n"
+	from, to := max(0, m.end+2-len(wanted)), min(len(text), m.start+len(wanted))
+	return from < to && strings.Contains(text[from:to], wanted)
 }
 
 // explain drops from a refusal the advice for the model, which follows a semicolon.

@@ -38,6 +38,17 @@ func TestFixReplacesJustItsLines(t *testing.T) {
 	})
 }
 
+func TestFixThatAddsLinesIsWrittenOnce(t *testing.T) {
+	for fix, moved := range map[string]int{"open\nclose": 0, "lock\nopen": 1, "lock\nopen\nclose": 1} {
+		p := newProject(t, files{"a.md": "open\nend\n" + fix})
+		p.check(p.fix("a.md", 1, 1, fix))
+		if err := p.fix("a.md", 1+moved, 1, fix); !errors.Is(err, ErrLinesChanged) {
+			t.Errorf("%q again: %v", fix, err)
+		}
+		p.expect("a.md", fix+"\nend\n"+fix)
+	}
+}
+
 func TestFixLeavesSecretsAlone(t *testing.T) {
 	const text = "password: Lantern1984!\nplain\n"
 	p := newProject(t, files{"a.yaml": text})
