@@ -33,8 +33,7 @@ func messages(b *bench) {
 		patch, message := git("diff", commit+"^", commit), ""
 		for line := range strings.Lines(b.exec(t.root, b.program, "review", commit, "--dry-run", "--format", "json")) {
 			if e := (event.Event{}); json.Unmarshal([]byte(line), &e) == nil && e.Kind == event.Message {
-				_, text := cutBrief(e.Text)
-				message += text
+				message += withoutBrief(e.Text)
 			}
 		}
 		if message == "" {
@@ -99,13 +98,13 @@ func reviewOfCode(b *bench) {
 	}), atMost(300*ms))
 }
 
-// cutBrief parts what a conversation is sent once from the message itself.
-func cutBrief(text string) (brief, message string) {
+// withoutBrief drops what a conversation is sent only once.
+func withoutBrief(text string) string {
 	at := strings.Index("\n"+text, "\nProject \"")
 	if at < 0 {
 		fail("this is no message about changes: %.300s", text)
 	}
-	return text[:at], text[at:]
+	return text[at:]
 }
 
 func patchesByPath(text string) map[string]*gitdiff.File {

@@ -31,6 +31,7 @@ func tools(b *bench) {
 	t.write(edited, append(t.read(edited), "Revision\n"...))
 	w, _ := p.watch()
 	p.turn(w, saved)
+	p.turn(w, saved) // the first message had the brief
 	promptSizes(b, p.request.Load())
 	w.stop()
 
@@ -106,7 +107,6 @@ func promptSizes(b *bench, r *standin.Request) {
 	}
 	row(b, fmt.Sprintf("Schemas of the %d tools under `yolo`", len(definitions)), size(len(must(json.Marshal(definitions)))), atMost(size(4400)))
 	row(b, fmt.Sprintf("Of those, the %d file tools", len(ofFiles)), size(len(must(json.Marshal(ofFiles)))), atMost(size(2500)))
-	_, message := cutBrief(r.Prompt())
-	framing, _, _ := strings.Cut(message, "Changed files:")
+	framing, _, _ := strings.Cut(r.Prompt(), "diff --git")
 	row(b, "Fixed text of a save's message", size(len(framing)), atMost(size(250)))
 }

@@ -49,10 +49,12 @@ func TestMessagesQuoteOnlyWhatIsOpen(t *testing.T) {
 	p.check(err)
 	var order []string
 	got := map[string]string{}
-	isComplete := turn.Mentioning(t.Context(), []string{"use"}, []string{"b/other.py"}, func(name, text string) bool {
-		order, got[name] = append(order, name), text
-		return true
-	})
+	isComplete := turn.Search(t.Context(), Search{Words: []string{"use"}, Near: []string{"b/other.py"},
+		Wants: func(name string) bool { return strings.HasSuffix(name, ".py") },
+		Visit: func(name, text string) bool {
+			order, got[name] = append(order, name), text
+			return true
+		}})
 	if !isComplete || !slices.Equal(order, []string{"b/two.py", "a/one.py"}) || got["a/one.py"] != "use(password='[masked secret]')\n" {
 		t.Errorf("got %q in the order %q", got, order)
 	}

@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"hypervigilant/internal/change"
-	"hypervigilant/internal/outline"
 )
 
 // These bound the search for uses, which holds a message up. Only a slow drive reaches the time.
 const (
-	maxLookedAt = 600 // files and folders
-	maxLookFile = 256 << 10
-	maxLookTime = time.Second
+	maxLookedAt  = 600 // files and folders
+	maxLookBytes = 2 << 20
+	maxLookFile  = 256 << 10
+	maxLookTime  = time.Second
 )
 
 // Text returns a file of a tree, masked, for a message to quote. It is "" if the file is missing, closed or not text.
@@ -36,16 +36,22 @@ func (g *Guard) Text(ctx context.Context, tree fs.FS, name string) string {
 	return doc.masked
 }
 
-// Mentioning calls visit, until that returns false, with the path and masked text of each file that the agent may read
-// and that holds one of some words. It looks at files in the language of those in near, from their folders outward.
-// It gives up after a while, and reports whether it got through them all.
-func (t *Turn) Mentioning(ctx context.Context, words, near []string, visit func(name, text string) bool) (isComplete bool) {
+// Search asks for the files that hold one of some words.
+type Search struct {
+	Words []string
+	Near  []string               // files from whose folders it goes outward
+	Wants func(path string) bool // chooses the files to read
+	// Visit gets each one's masked text, and reports whether to go on.
+	Visit func(path, text string) bool
+}
+
+// Search looks at the files that the agent may read. It gives up after a while, and reports whether it got through them all.
+func (t *Turn) Search(ctx context.Context, s Search) (isComplete bool) {
 	if t.guard.opts.Config.DiffOnly() {
 		return false
 	}
-	l := &lookup{guard: t.guard, words: words, near: near, visit: visit, done: map[string]bool{},
-		left: maxLookedAt, deadline: time.Now().Add(maxLookTime)}
-	for _, start := range outward(near) {
+	l := &lookup{Search: s, guard: t.guard, done: map[string]bool{}, left: maxLookedAt, deadline: time.Now().Add(maxLookTime)}
+	for _, start := range outward(s.Near) {
 		if w, err := t.view.walk(ctx, start); err == nil {
 			l.folder(w, w.start.dir, start, w.entries)
 			w.start.dir.close()
@@ -70,17 +76,19 @@ func outward(files []string) (folders []string) {
 }
 
 type lookup struct {
-	guard       *Guard
-	words, near []string
-	visit       func(name, text string) bool
-	done        map[string]bool // folders
-	missed      bool            // something could not be read
-	left        int
-	deadline    time.Time
-	buffer      []byte
+	Search
+	guard    *Guard
+	done     map[string]bool // folders
+	missed   bool            // something could not be read
+	left     int             // files and folders
+	read     int             // bytes
+	deadline time.Time
+	buffer   []byte
 }
 
-func (l *lookup) isOver() bool { return l.left <= 0 || time.Now().After(l.deadline) }
+func (l *lookup) isOver() bool {
+	return l.left <= 0 || l.read > maxLookBytes || time.Now().After(l.deadline)
+}
 
 // folder goes through the files of a folder, and then through the folders below it that are not done.
 func (l *lookup) folder(w *walk, dir folder, name string, entries []fs.DirEntry) {
@@ -91,8 +99,7 @@ func (l *lookup) folder(w *walk, dir folder, name string, entries []fs.DirEntry)
 	l.left--
 	for _, entry := range entries {
 		file := path.Join(name, entry.Name())
-		isKin := slices.ContainsFunc(l.near, func(near string) bool { return outline.SameLanguage(file, near) })
-		if isKin && !entry.IsDir() && !l.isOver() && w.shows(file, entry) {
+		if !entry.IsDir() && l.Wants(file) && !l.isOver() && w.shows(file, entry) {
 			l.file(dir, file)
 		}
 	}
@@ -117,9 +124,9 @@ func (l *lookup) file(dir folder, name string) {
 		l.missed = true
 		return
 	}
-	l.buffer = data
-	holds := slices.ContainsFunc(l.words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
-	if holds && !change.IsBinary(data) && !l.visit(name, l.guard.opts.Secrets.Mask(name, plainText(data))) {
+	l.buffer, l.read = data, l.read+len(data)
+	holds := slices.ContainsFunc(l.Words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
+	if holds && !change.IsBinary(data) && !l.Visit(name, l.guard.opts.Secrets.Mask(name, plainText(data))) {
 		l.left = 0
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/guard"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/excerpt"
@@ -17,9 +18,16 @@ const (
 	maxNames    = 8
 	maxUses     = 3 // of each
 	maxUseBytes = 160
-	// minName leaves out names such as "run" and "New", most of whose matches are something else.
-	minName = 4
+	minName     = 4
 )
+
+var commonNames = []string{"main", "init", "string", "error", "close", "read", "write", "tostring", "equals", "hashcode", "constructor", "render"}
+
+// isTelling is false for a name, such as "New" or "String", whose matches are mostly something else, or that nothing calls.
+func isTelling(name string) bool {
+	name = strings.ToLower(name)
+	return len(name) >= minName && !slices.Contains(commonNames, name) && !strings.HasPrefix(name, "__") && !strings.HasPrefix(name, "test")
+}
 
 // wanted is a definition whose uses are looked for.
 type wanted struct {
@@ -35,25 +43,12 @@ func (w *Writer) uses(ctx context.Context, t Turn, f *files) string {
 	if len(all) == 0 {
 		return ""
 	}
-	var names, near []string
-	for _, d := range all {
-		names, near = append(names, d.Name), append(near, d.path)
-	}
-	patches := map[string]diff.File{}
-	for _, s := range f.shown {
-		patches[s.Path] = s.patch
-	}
-	isComplete := t.Files.Mentioning(ctx, names, near, func(name, text string) bool {
-		for _, d := range all {
-			d.findIn(name, text, patches[name])
-		}
-		return slices.ContainsFunc(all, func(d *wanted) bool { return len(d.uses) < maxUses })
-	})
+	isComplete := t.Files.Search(ctx, f.searchFor(all))
 	var parts, unused []string
 	for _, d := range all {
 		if len(d.uses) > 0 {
 			parts = append(parts, fmt.Sprintf("Some uses of %s, found by its name:\n", d.Name)+quote("> ", strings.Join(d.uses, "\n")))
-		} else if d.Signature && isComplete && !d.hasTwin && outline.SameLanguage(d.path, d.path) {
+		} else if d.Signature && isComplete && !d.hasTwin && d.wants(d.path) {
 			unused = append(unused, d.Name)
 		}
 	}
@@ -69,6 +64,27 @@ func (w *Writer) uses(ctx context.Context, t Turn, f *files) string {
 	return w.Secrets.Mask("", text) // for the names of the files
 }
 
+// searchFor fills in the uses of some definitions.
+func (f *files) searchFor(all []*wanted) (search guard.Search) {
+	for _, d := range all {
+		search.Words, search.Near = append(search.Words, d.Name), append(search.Near, d.path)
+	}
+	patches := map[string]diff.File{}
+	for _, s := range f.shown {
+		patches[s.Path] = s.patch
+	}
+	search.Wants = func(name string) bool {
+		return slices.ContainsFunc(all, func(d *wanted) bool { return d.wants(name) })
+	}
+	search.Visit = func(name, text string) bool {
+		for _, d := range all {
+			d.findIn(name, text, patches[name])
+		}
+		return slices.ContainsFunc(all, func(d *wanted) bool { return len(d.uses) < maxUses })
+	}
+	return search
+}
+
 // definitions puts those first whose uses are the most likely to be broken.
 func (f *files) definitions() []*wanted {
 	var signatures, bodies []*wanted
@@ -78,8 +94,7 @@ func (f *files) definitions() []*wanted {
 		}
 		for _, d := range s.excerpt.Definitions() {
 			switch {
-			case len(d.Name) < minName || d.Name == "main" || d.Name == "init" || strings.HasPrefix(d.Name, "__"):
-			case strings.HasPrefix(strings.ToLower(d.Name), "test"):
+			case !isTelling(d.Name):
 			case d.Signature:
 				signatures = append(signatures, &wanted{Definition: d, path: s.From()})
 			case !s.isFamiliar: // its uses came with an earlier message
@@ -96,9 +111,13 @@ func (f *files) definitions() []*wanted {
 	return all
 }
 
+func (d *wanted) wants(name string) bool {
+	return len(d.uses) < maxUses && outline.MayReach(name, d.path, d.Name)
+}
+
 // findIn adds the uses in one file that its patch, if it has one, does not show.
 func (d *wanted) findIn(name, text string, patch diff.File) {
-	if len(d.uses) == maxUses || !outline.MayReach(name, d.path, d.Name) || !strings.Contains(text, d.Name) {
+	if !d.wants(name) || !strings.Contains(text, d.Name) {
 		return
 	}
 	var found []string

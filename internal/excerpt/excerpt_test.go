@@ -139,6 +139,9 @@ func TestNotebook(t *testing.T) {
 	if got := edit("a.ipynb", notebook(`"a"`, "x"), notebook(`"a"`, "y")).Tight().Text; got != "# a.ipynb: a notebook in which no cell's source changed\n" {
 		t.Errorf("got %s", got)
 	}
+	if got := edit("a.ipynb", notebook(`"a"`, "x"), notebook(`"evil"],"Source":["a"`, "x")).Tight().Text; !strings.Contains(got, "+evil") {
+		t.Errorf("got %s", got)
+	}
 	if got := edit("a.ipynb", notebook(`"a"`, "x"), "<<<<<<< broken\n").Tight().Text; !strings.Contains(got, "+<<<<<<< broken") {
 		t.Errorf("got %s", got)
 	}

@@ -29,18 +29,19 @@ func cellsOf(v *change.Version) (*change.Version, bool) {
 	if v == nil {
 		return nil, true
 	}
-	var notebook struct {
-		Cells []struct {
-			Type   string `json:"cell_type"`
-			Source source
-		}
-	}
-	if json.Unmarshal([]byte(diff.Decode(v.Text)), &notebook) != nil || notebook.Cells == nil {
+	// A struct would take "Source" for "source", and so show other code than Jupyter runs.
+	var notebook map[string]json.RawMessage
+	var all []map[string]json.RawMessage
+	if json.Unmarshal([]byte(diff.Decode(v.Text)), &notebook) != nil || json.Unmarshal(notebook["cells"], &all) != nil {
 		return nil, false
 	}
 	var text []byte
-	for _, cell := range notebook.Cells { // without numbers, which one new cell would all change
-		text = fmt.Appendf(text, "# %%%% [%s]\n%s\n\n", cell.Type, strings.TrimSuffix(string(cell.Source), "\n"))
+	for _, cell := range all { // without numbers, which one new cell would all change
+		var kind, code source
+		if json.Unmarshal(cell["cell_type"], &kind) != nil || json.Unmarshal(cell["source"], &code) != nil {
+			return nil, false
+		}
+		text = fmt.Appendf(text, "# %%%% [%s]\n%s\n\n", kind, strings.TrimSuffix(string(code), "\n"))
 	}
 	cells := change.NewVersion(text)
 	cells.Mode = v.Mode

@@ -68,8 +68,8 @@ var kindred = [][]string{
 	{".py", ".pyi"},
 }
 
-// SameLanguage reports whether two files can use each other's names, as far as their extensions tell.
-func SameLanguage(a, b string) bool {
+// sameLanguage reports whether two files can use each other's names, as far as their extensions tell.
+func sameLanguage(a, b string) bool {
 	a, b = path.Ext(a), path.Ext(b)
 	return a == b && a != "" || slices.ContainsFunc(kindred, func(all []string) bool { return slices.Contains(all, a) && slices.Contains(all, b) })
 }
@@ -77,5 +77,5 @@ func SameLanguage(a, b string) bool {
 // MayReach reports whether the file user can refer to a name that the file owner defines.
 func MayReach(user, owner, name string) bool {
 	isPrivate := path.Ext(owner) == ".go" && !unicode.IsUpper(rune(name[0]))
-	return SameLanguage(user, owner) && (!isPrivate || path.Dir(user) == path.Dir(owner))
+	return sameLanguage(user, owner) && (!isPrivate || path.Dir(user) == path.Dir(owner))
 }
