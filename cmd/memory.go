@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"hypervigilant/engine"
@@ -69,9 +70,9 @@ func (c memoryListCmd) Run(app *App, parent *memoryCmd) error {
 }
 
 type memoryAddCmd struct {
-	Text  string  `arg:"" help:"The lesson, in a sentence or two."`
-	For   *string `placeholder:"GLOB" help:"Only for the files that this glob matches, from the project's root."`
-	Share bool    `help:"Also append it to REVIEW.md, for the team and for CI."`
+	Text  []string `arg:"" help:"The lesson, in a sentence or two."`
+	For   *string  `placeholder:"GLOB" help:"Only for the files that this glob matches, from the project's root."`
+	Share bool     `help:"Also append it to REVIEW.md, for the team and for CI."`
 	projectFlag
 }
 
@@ -88,7 +89,7 @@ func (c memoryAddCmd) Run(app *App, parent *memoryCmd) error {
 	if err != nil {
 		return err
 	}
-	lesson, isNew, err := e.Teach(app.Ctx, c.Text, glob)
+	lesson, isNew, err := e.Teach(app.Ctx, strings.Join(c.Text, " "), glob)
 	if err != nil {
 		return err
 	}

@@ -116,6 +116,9 @@ func readRequest(body io.Reader, arrived time.Time) (Request, error) {
 	if len(r.Messages) > 0 {
 		r.Agent, r.Conversation = agentID.FindString(r.Messages[0].Text), conversationID.FindString(r.Messages[0].Text)
 	}
+	if r.Agent == "" && len(r.Tools) > 0 { // an agent with a memory folder is named only in a reminder
+		r.Agent, r.Conversation = string(agentID.Find(data)), string(conversationID.Find(data))
+	}
 	return r, nil
 }
 
