@@ -42,7 +42,7 @@ func TestKey(t *testing.T) {
 }
 
 // scratch gives owned servers a home and an agent store of their own, on the scripted model.
-func scratch(t *testing.T) (*standin.Model, *standin.Cloud) {
+func scratch(t *testing.T) *standin.Model {
 	t.Helper()
 	dir, err := runtime.Dir()
 	check(t, err)
@@ -56,7 +56,7 @@ func scratch(t *testing.T) (*standin.Model, *standin.Cloud) {
 	t.Setenv("LETTA_LOCAL_BACKEND_DIR", t.TempDir())
 	standin.SetLoopback(t.Setenv, cloud.URL)
 	check(t, model.Connect(runtime.Store()))
-	return model, cloud
+	return model
 }
 
 func connect(t *testing.T, backend, credential string) (*Backend, *letta.Client) {
@@ -97,7 +97,7 @@ func TestOwnedServerIsPrivate(t *testing.T) {
 }
 
 func TestTwoServersShareAStore(t *testing.T) {
-	model, _ := scratch(t)
+	model := scratch(t)
 	_, first := connect(t, config.BackendLocal, "")
 	_, second := connect(t, config.BackendLocal, "")
 	clients := []*letta.Client{first, second}
@@ -139,7 +139,7 @@ func TestTwoServersShareAStore(t *testing.T) {
 }
 
 func TestCloudThroughItsStandIn(t *testing.T) {
-	model, _ := scratch(t)
+	model := scratch(t)
 	b, client := connect(t, config.BackendCloud, standin.CloudKey)
 	agent, err := client.CreateAgent(t.Context(), "new", standin.Handle)
 	check(t, err)

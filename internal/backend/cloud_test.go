@@ -27,7 +27,7 @@ const (
 
 // TestRehearsal runs the checks of TestLive against the Cloud stand-in.
 func TestRehearsal(t *testing.T) {
-	model, _ := scratch(t)
+	model := scratch(t)
 	model.SetScript(func(r standin.Request) standin.Step {
 		call, prompt, done := standin.Use("NewMarker", "{}"), r.Prompt(), len(r.Results())
 		switch {

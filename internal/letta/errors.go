@@ -3,6 +3,7 @@ package letta
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"sync"
@@ -57,8 +58,11 @@ func agentNotFound(detail string) error {
 
 // commandError words a command's refusal.
 func commandError(command, text string) error {
-	text = shorten(text)
+	answer := parseAnswer(text)
+	text = shorten(answer.text)
 	switch {
+	case answer.status >= http.StatusInternalServerError:
+		return problem.New("Check the network, or try again later.", "Letta Cloud does not answer: %s", text)
 	case saysUnauthorized(text):
 		return unauthorized(text)
 	case saysConversationGone(text), saysNotFound(text) && command == "conversation_retrieve":

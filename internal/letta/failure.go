@@ -153,7 +153,7 @@ func parseAnswer(message string) answer {
 	if a.status, _ = strconv.Atoi(strings.TrimSuffix(head, ":")); a.status == 0 {
 		return a
 	}
-	type fields struct{ Type, Code, Message string }
+	type fields struct{ Type, Code, Message, Detail string }
 	var body struct {
 		fields
 		Error fields
@@ -161,8 +161,8 @@ func parseAnswer(message string) answer {
 	_ = json.Unmarshal([]byte(rest), &body) // a field of another type, such as a numeric code, is left empty
 	said := cmp.Or(body.Error, body.fields)
 	a.kind, a.code = said.Type, said.Code
-	if said.Message != "" {
-		a.text = fmt.Sprintf("%d: %s", a.status, said.Message)
+	if text := cmp.Or(said.Message, said.Detail); text != "" {
+		a.text = fmt.Sprintf("%d: %s", a.status, text)
 	}
 	return a
 }

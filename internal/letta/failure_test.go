@@ -2,7 +2,10 @@ package letta
 
 import (
 	"errors"
+	"strings"
 	"testing"
+
+	"hypervigilant/internal/problem"
 )
 
 func TestCauses(t *testing.T) {
@@ -51,6 +54,13 @@ func TestCausesOnLettaCloud(t *testing.T) {
 		if got := f.cause(); got != want {
 			t.Errorf("%+v: cause %d, want %d", f, got, want)
 		}
+	}
+}
+
+func TestAnOutageOfLettaCloudIsNoFaultOfTheSetup(t *testing.T) {
+	err := commandError("conversation_retrieve", `502 {"detail":"authentication service: conversation store not found"}`)
+	if problem.IsSetup(err) || errors.Is(err, ErrConversationGone) || strings.Contains(err.Error(), "{") {
+		t.Errorf("got %v", err)
 	}
 }
 
