@@ -38,7 +38,7 @@ type caution struct{ error }
 
 func (c caution) Unwrap() error { return c.error }
 
-// Run changes nothing, and sends the agent no message.
+// Run changes nothing. Its one message tries the model, in a conversation of its own.
 func (c doctorCmd) Run(app *App) error {
 	d := &doctor{app: app}
 	defer func() {

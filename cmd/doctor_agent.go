@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dustin/go-humanize"
+
 	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/problem"
 )
 
-const askServer = "Run doctor again; if it still fails, look at the server's log."
+const (
+	askServer = "Run doctor again; if it still fails, look at the server's log."
+	tryAgain  = "Check the model's provider, and then run `hypervigilant doctor`."
+)
 
 func (d *doctor) isRemote() bool { return d.project.Config.Connection.Backend == config.BackendRemote }
 
@@ -60,18 +65,17 @@ func (d *doctor) checkAgent() (found string, err error) {
 }
 
 func (d *doctor) checkModel() (string, error) {
-	if model := d.project.Config.Model; model != "" {
-		_, err := d.backend.VerifyModel(d.app.Ctx, model)
-		return model, orCure(err, askServer)
+	cfg := d.project.Config
+	model, err := d.backend.Try(d.app.Ctx, cfg.AgentID, cfg.Model, cfg.Limits.TurnTimeout.Duration())
+	found := model.Handle
+	if cfg.Model == "" {
+		found += ", the agent's own,"
 	}
-	var err error
-	if d.client.IsLocal() { // Letta Cloud checks an agent's model itself
-		_, err = d.backend.VerifyModel(d.app.Ctx, d.agent.Model)
+	found += " answers and calls tools"
+	if model.Measured {
+		found += fmt.Sprintf(", in a window of %s tokens", humanize.Comma(int64(model.ContextWindow)))
 	}
-	if problem.IsSetup(err) { // the server's own settings may still resolve it
-		return "", caution{err}
-	}
-	return d.agent.Model + ", the agent's own", orCure(err, askServer)
+	return found, orCure(err, tryAgain)
 }
 
 func (d *doctor) checkReflection() (string, error) {

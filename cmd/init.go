@@ -122,7 +122,11 @@ func (c initCmd) setUp(app *App) (*project.Project, error) {
 		return nil, orCure(err, "Make its folder writable, then run init again"+note(needsAgent, "with --agent-id "+c.AgentID)+".")
 	}
 	_, isPersonal := d.(personalDraft)
-	return c.summarize(app, root, !isPersonal)
+	p, err := c.summarize(app, root, !isPersonal)
+	if err != nil || !needsAgent {
+		return p, err
+	}
+	return p, tryModel(app, p)
 }
 
 func (c initCmd) backend() string {

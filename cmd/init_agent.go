@@ -2,13 +2,14 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"strings"
 
 	"hypervigilant/internal/backend"
 	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
+	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
 )
 
@@ -30,7 +31,8 @@ func (c *initCmd) settleAgent(app *App, p *project.Project, asks bool) error {
 		return err
 	}
 	if model := p.Config.Model; model != "" {
-		if _, err := server.VerifyModel(app.Ctx, model); err != nil {
+		// A provider that is not running yet is for tryModel to warn of.
+		if _, err := server.VerifyModel(app.Ctx, model); problem.IsSetup(err) || errors.Is(err, backend.ErrNoModel) {
 			return err
 		}
 	}
@@ -39,7 +41,7 @@ func (c *initCmd) settleAgent(app *App, p *project.Project, asks bool) error {
 			return err
 		}
 	}
-	return c.createAgent(app, client, p.Config, asks)
+	return c.createAgent(app, server, client, p.Config, asks)
 }
 
 func offerRuntime(app *App, p *project.Project) error {
@@ -75,10 +77,10 @@ func askAgent(app *App, client *letta.Client) (string, error) {
 	return ids[choice], nil
 }
 
-func (c *initCmd) createAgent(app *App, client *letta.Client, cfg *config.Config, asks bool) (err error) {
+func (c *initCmd) createAgent(app *App, server *backend.Backend, client *letta.Client, cfg *config.Config, asks bool) (err error) {
 	model := cfg.Model
-	if model == "" {
-		if model, err = chooseModel(app, client, asks); err != nil {
+	if model == "" && client.IsLocal() {
+		if model, err = chooseModel(app, server, asks); err != nil {
 			return err
 		}
 	}
@@ -93,25 +95,13 @@ func (c *initCmd) createAgent(app *App, client *letta.Client, cfg *config.Config
 	return nil
 }
 
-// chooseModel leaves the choice to Letta Cloud. A local store's default may be a model that it does not offer.
-func chooseModel(app *App, client *letta.Client, asks bool) (string, error) {
+// chooseModel is for a local agent store, whose default may be a model that it does not offer.
+func chooseModel(app *App, server *backend.Backend, asks bool) (string, error) {
 	const mostToRead = 30
-	if !client.IsLocal() {
-		return "", nil
-	}
-	models, err := client.Models(app.Ctx)
-	if err != nil {
-		return "", err
-	}
-	var handles []string
-	for _, model := range models {
-		if !strings.Contains(model.Handle, "embed") { // Ollama lists those too, and they cannot chat
-			handles = append(handles, model.Handle)
-		}
-	}
+	handles, err := server.Candidates(app.Ctx)
 	switch {
-	case len(handles) == 0:
-		return "", backend.ErrNoModel
+	case err != nil:
+		return "", err
 	case !asks || len(handles) == 1 || len(handles) > mostToRead:
 		return handles[0], nil
 	}
@@ -120,4 +110,20 @@ func chooseModel(app *App, client *letta.Client, asks bool) (string, error) {
 		return "", err
 	}
 	return handles[choice], nil
+}
+
+// tryModel only warns, since the configuration is written and the cure lies elsewhere.
+func tryModel(app *App, p *project.Project) error {
+	server, err := p.Backend()
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	app.Term.Progress("Trying the model")
+	_, err = server.Try(app.Ctx, p.Config.AgentID, p.Config.Model, p.Config.Limits.TurnTimeout.Duration())
+	app.Term.Progress("")
+	if err != nil && app.Ctx.Err() == nil {
+		app.Term.Warnf("%s. %s", app.printable(err), problem.Cure(orCure(err, tryAgain)))
+	}
+	return app.Ctx.Err()
 }

@@ -5,7 +5,9 @@ import (
 	"os"
 	"strings"
 
+	"hypervigilant/internal/backend"
 	"hypervigilant/internal/backend/runtime"
+	"hypervigilant/internal/config"
 	"hypervigilant/internal/problem"
 )
 
@@ -66,7 +68,8 @@ type runtimeConnectCmd struct {
 
 func (runtimeConnectCmd) Help() string {
 	return examples("runtime connect ollama",
-		"runtime connect openai-compatible --base-url http://127.0.0.1:8080/v1 --api-key none")
+		"runtime connect llama-cpp --base-url http://127.0.0.1:8080/v1",
+		"runtime connect openai-compatible --base-url http://127.0.0.1:8000/v1 --api-key none")
 }
 
 func (c runtimeConnectCmd) Run(app *App) error {
@@ -79,5 +82,14 @@ func (c runtimeConnectCmd) Run(app *App) error {
 	if err := connect.Run(); err != nil {
 		return fmt.Errorf("letta connect failed: %w", err)
 	}
-	return nil
+	// Letta says "Connected" without having asked the provider.
+	server, err := backend.New(backend.Options{Connection: config.Connection{Backend: config.BackendLocal}})
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	if err := server.CheckProviders(app.Ctx); err != nil && app.Ctx.Err() == nil {
+		app.Term.Warnf("%s. %s", app.printable(err), problem.Cure(err))
+	}
+	return app.Ctx.Err()
 }

@@ -10,7 +10,7 @@ import (
 
 // Agent is whoever answers our messages. Its methods are safe for concurrent use.
 type Agent interface {
-	// Connect makes sure that the agent and its model are there. It is cheap while the connection lasts.
+	// Connect makes sure that the agent and its model are there, and able to work. It comes before each turn.
 	Connect(ctx context.Context) (letta.Model, error)
 	// Create starts a conversation, and returns its id.
 	Create(ctx context.Context, title string) (string, error)

@@ -25,18 +25,25 @@ func NewLettaAgent(server *backend.Backend, id, handle string) *LettaAgent {
 	return &LettaAgent{Backend: server, id: id, handle: handle}
 }
 
-// Connect looks the agent and the model up once for each connection.
+// Connect looks the agent and the model up once for each connection. A model that a person runs is
+// measured each time, since it may have been stopped, or started with another window.
 func (a *LettaAgent) Connect(ctx context.Context) (letta.Model, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	client, err := a.Client(ctx)
-	if err != nil || client == a.verified {
+	if err != nil || client == a.verified && !a.model.IsSerial() {
 		return a.model, err
 	}
-	if a.model, err = a.Verify(ctx, a.id, a.handle); err == nil {
-		a.verified = client
+	model := a.model
+	if client != a.verified {
+		if model, err = a.Verify(ctx, a.id, a.handle); err != nil {
+			return model, err
+		}
 	}
-	return a.model, err
+	if model, err = a.Measure(ctx, model); err == nil {
+		a.verified, a.model = client, model
+	}
+	return model, err
 }
 
 // Create starts a conversation with the configured model.

@@ -96,7 +96,7 @@ func (a *attempt) openSession(ctx context.Context) (err error) {
 		Root: a.workspace.Guard.Root(), Files: a.files.Files(), Changes: a.job.Changes, Written: a.files.Written, OnReport: a.narrator.found})
 	a.session, err = a.Agent.Open(ctx, a.job, letta.SessionOptions{
 		ConversationID: a.conversation, Builtins: a.files.Builtins(), OnReply: a.narrator.reply, Tools: a.toolbox(),
-		MaxSteps: a.Limits.StepsPerTurn, Timeout: a.Limits.TurnTimeout.Duration(),
+		MaxSteps: a.Limits.StepsPerTurn, Timeout: a.Limits.TurnTimeout.Duration(), Window: a.model().WindowToSet(),
 	})
 	return err
 }

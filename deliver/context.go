@@ -3,24 +3,30 @@ package deliver
 import (
 	"context"
 	"errors"
-	"math/bits"
 
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/store"
 )
 
-// A provider that cuts a prompt to fit says nothing of it, but reports a prompt that
-// fills the window. Where the server has the window wrong, the real one is a power of two.
-const (
-	cutMargin      = 2
-	smallestWindow = 2048
-)
+// smallestWindow is the smallest that a provider serves by default.
+const smallestWindow = 2048
 
-// isCut reports a prompt of a size that suggests that it was cut.
-func isCut(prompt, window int64) bool {
-	fills := func(window int64) bool { return window-cutMargin <= prompt && prompt <= window }
-	return prompt >= smallestWindow-cutMargin && (fills(window) || fills(1<<bits.Len64(uint64(prompt-1))))
+// isCut reports a turn of which the provider has silently kept only what fits. Ollama does that in two ways:
+// it drops the oldest messages, which only wanted can show, and then the front of the last one,
+// which makes the prompt exactly as large as the window.
+func isCut(model letta.Model, prompt, wanted int64) bool {
+	window := int64(model.ContextWindow)
+	switch {
+	case prompt > 0 && prompt == window:
+		return true
+	case model.Program() == letta.Ollama && window > 0 && wanted > window:
+		return true
+	case model.Measured || !model.IsSerial() && model.Provider() != letta.Compatible:
+		return false
+	}
+	// The window is only assumed, and the real one is most likely a power of two.
+	return prompt >= smallestWindow && prompt&(prompt-1) == 0
 }
 
 // isFull reports a conversation that is due a summary, and that would gain enough by one.

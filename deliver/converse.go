@@ -25,10 +25,12 @@ func (a *attempt) converse(ctx context.Context, resumed bool) (err error) {
 	} else {
 		err = a.start(ctx)
 	}
-	if err == nil && a.lost != "" {
-		err = a.repeat(ctx)
+	if err = a.noteNoRoom(err); err == nil && a.lost != "" {
+		err = a.noteNoRoom(a.repeat(ctx))
 	}
-	if err != nil {
+	if errors.Is(err, letta.ErrRefused) && a.job.Refusals >= maxRefusals {
+		return a.giveUp(err)
+	} else if err != nil {
 		return err
 	}
 	if a.lost != "" {
@@ -38,6 +40,24 @@ func (a *attempt) converse(ctx context.Context, resumed bool) (err error) {
 		return err
 	}
 	return a.checkOpened()
+}
+
+// noteNoRoom takes a window that ran out as the loss of the changes. To carry on would fail for ever.
+func (a *attempt) noteNoRoom(err error) error {
+	if !errors.Is(err, letta.ErrNoRoom) {
+		return err
+	}
+	a.lost = ranOutOfRoom
+	return nil
+}
+
+// giveUp ends a job whose listing even a new conversation has refused, so that those behind it can go.
+func (a *attempt) giveUp(refusal error) error {
+	if err := a.renewConversation(a.job, "holds a message that is always refused"); err != nil {
+		return err
+	}
+	a.context = store.Context{}
+	return problem.New("Run `hypervigilant doctor`, and `hypervigilant scan` to send the files again.", "%w: %s", ErrUnread, refusal.Error())
 }
 
 func (a *attempt) start(ctx context.Context) error {
@@ -53,7 +73,7 @@ func (a *attempt) start(ctx context.Context) error {
 // repeat sends the brief and the changes once more, after the model has lost sight of them.
 func (a *attempt) repeat(ctx context.Context) error {
 	const preface = "Part of this conversation was dropped to make room, so here are the last changes again. Do not report anything twice.\n\n"
-	if a.lost == promptWasCut {
+	if a.lost != wasSummarised {
 		if err := a.summarise(ctx); err != nil {
 			return err
 		}
@@ -82,7 +102,12 @@ func (a *attempt) say(ctx context.Context, id, text string) error {
 	if a.answer != "" {
 		a.narrator.reply("\n")
 	}
+	stop := a.showWait("Waiting for the model")
 	outcome, err := a.session.Send(ctx, id, text)
+	stop()
+	if held := a.context.Tokens; held > 0 && outcome.Context > 0 {
+		outcome.Wanted = max(outcome.Wanted, held+letta.EstimateTokens(text))
+	}
 	a.noteSize(outcome, len(text))
 	a.note(outcome)
 	return err
@@ -92,6 +117,7 @@ func (a *attempt) say(ctx context.Context, id, text string) error {
 const (
 	wasSummarised = "the conversation was summarised in the middle of the turn"
 	promptWasCut  = "the model's provider cut the prompt to fit its window"
+	ranOutOfRoom  = "the model ran out of room before it had answered"
 )
 
 // note adds what came of one message to the turn.
@@ -101,7 +127,7 @@ func (a *attempt) note(outcome letta.Outcome) {
 	a.turn.Usage.Add(outcome.Usage)
 	if outcome.Summarised {
 		a.lost, a.context = wasSummarised, store.Context{}
-	} else if isCut(outcome.LastPrompt, a.window()) {
+	} else if isCut(a.model(), outcome.LastPrompt, outcome.Wanted) {
 		a.lost, a.context = promptWasCut, store.Context{Tokens: outcome.Context}
 	}
 }

@@ -56,6 +56,7 @@ func TestChangesThatTheModelLostAreRepeatedOnce(t *testing.T) {
 		"cut twice":        {[]letta.Outcome{cut}, 2, store.Unread},
 	} {
 		inBubble(t, func(r *rig) {
+			r.agent.model = letta.Model{Handle: "openai-compatible/any", ContextWindow: 128_000}
 			r.play(c.answers...)
 			r.save("a", "project")
 			r.drain()

@@ -1,10 +1,12 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"hypervigilant/internal/check"
 	"hypervigilant/internal/config"
@@ -40,7 +42,7 @@ type Runner struct {
 	// FailOn is the severity at which a finding settles a review, so that no verdict need be asked for.
 	FailOn string
 
-	model *letta.Model // nil before the first connection
+	connected atomic.Pointer[letta.Model] // nil before the first connection
 }
 
 // unreachableError is a failure that every route shares.
@@ -50,26 +52,31 @@ func (u *unreachableError) Unwrap() error { return u.error }
 
 // Connect returns once the agent and the model are known to exist.
 func (r *Runner) Connect(ctx context.Context) error {
+	stop := r.showWait("Waiting for the agent and its model to start")
 	model, err := r.Agent.Connect(ctx)
+	stop()
 	if err != nil {
 		return &unreachableError{err}
 	}
-	if r.model != nil && *r.model == model {
+	if last := r.connected.Load(); last != nil && *last == model {
 		return nil
 	}
 	err = r.Store.Update(func(tx *store.Tx) error {
 		if err := r.Conversations.Bind(tx); err != nil || model.Handle == "" {
 			return err
 		}
-		return tx.SetSetting(windowKey, strconv.Itoa(model.ContextWindow))
+		return tx.SetSetting(windowKey, strconv.Itoa(model.Room()))
 	})
 	if err == nil {
-		r.model = &model
+		r.connected.Store(&model)
 	}
 	return err
 }
 
-// window is the model's context window in tokens, as it was at the last connection, or 0.
+// model is as it was at the last connection.
+func (r *Runner) model() letta.Model { return *cmp.Or(r.connected.Load(), &letta.Model{}) }
+
+// window is how many tokens a conversation can use, as it was at the last connection, or 0.
 func (r *Runner) window() int64 {
 	setting, _ := r.Store.Setting(windowKey) // without it, the configured bounds hold alone
 	window, _ := strconv.ParseInt(setting, 10, 64)
@@ -81,7 +88,7 @@ func (r *Runner) parallel() int {
 	switch {
 	case r.Limits.ParallelTurns > 0:
 		return r.Limits.ParallelTurns
-	case r.model != nil && r.model.IsSerial():
+	case r.model().IsSerial():
 		return 1
 	}
 	return defaultParallel

@@ -65,6 +65,15 @@ func ownerOf(agent string) (owner *world) {
 func (b *brain) answer(r standin.Request) standin.Step {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if step, ok := standin.Trial(r); ok {
+		// The trial of init and doctor is not recorded, and takes only an answer that names its tool.
+		for _, rule := range b.rules {
+			if rule.match.String() == "(?m)Ready" {
+				return rule.step
+			}
+		}
+		return step
+	}
 	b.requests = append(b.requests, r)
 	step := b.pick(r)
 	if len(step.Calls) == 0 && step.Status == 0 && !step.Cut {

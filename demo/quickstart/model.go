@@ -13,6 +13,9 @@ import (
 // think has two rules. It corrects misspellings, and it reports a "Name: value" line that
 // contradicts one from an earlier diff. Its only memory is the conversation that the server sends it.
 func think(r standin.Request) standin.Step {
+	if step, ok := standin.Trial(r); ok {
+		return step
+	}
 	known := remembered(r.Messages)
 	added, _ := patch.Lines(r.Prompt())
 	var actions []pretend.Action

@@ -147,6 +147,7 @@ func socketURL(configured string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	u.Host = strings.ToLower(u.Host) // only so is localhost kept from a proxy
 	u.Scheme = strings.Replace(u.Scheme, "http", "ws", 1)
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/ws") + "/ws"
 	return u.String(), nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/internal/backend/provider"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
 )
@@ -44,11 +45,19 @@ func (b *Backend) VerifyModel(ctx context.Context, model string) (used letta.Mod
 	if err != nil {
 		return used, err
 	}
+	if found, ok := find(models, model); ok {
+		return found, nil
+	}
+	// A provider that is off offers nothing, whatever the others do.
+	added, reachable, err := b.endpoints(ctx, client)
+	if endpoint, ok := provider.Find(letta.Model{Handle: model}.Provider(), added); ok && reachable {
+		err = endpoint.Check(ctx)
+	}
+	if err != nil {
+		return used, err
+	}
 	var handles []string
 	for _, m := range models {
-		if m.Handle == model {
-			return m, nil
-		}
 		handles = append(handles, m.Handle)
 	}
 	if len(handles) == 0 {

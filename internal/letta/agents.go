@@ -32,21 +32,6 @@ type Agent struct {
 	} `json:"llm_config"`
 }
 
-// Model is a model that the server offers.
-type Model struct {
-	Handle        string
-	ContextWindow int // tokens; 0 if unknown
-}
-
-// oneAtATime names the providers that run on a person's own machine, where requests queue up.
-var oneAtATime = []string{"ollama", "llama.cpp", "llama-cpp", "lmstudio"}
-
-// IsSerial reports a model that gains nothing from requests side by side.
-func (m Model) IsSerial() bool {
-	provider, _, _ := strings.Cut(m.Handle, "/")
-	return slices.Contains(oneAtATime, strings.TrimPrefix(provider, "lc-"))
-}
-
 // Agent fetches one agent.
 func (c *Client) Agent(ctx context.Context, id string) (Agent, error) {
 	f, err := c.call(ctx, command{Type: "agent_retrieve", AgentID: id})
@@ -105,27 +90,4 @@ func (c *Client) Reflects(ctx context.Context, agent Agent) (bool, error) {
 		return false, err
 	}
 	return f.Reflection.Trigger != "off", nil
-}
-
-// Models lists the models on offer, each once.
-func (c *Client) Models(ctx context.Context) ([]Model, error) {
-	f, err := c.call(ctx, command{Type: "list_models"})
-	if err != nil {
-		return nil, err
-	}
-	var models []Model
-	seen := map[string]bool{}
-	add := func(m Model) {
-		if !seen[m.Handle] {
-			seen[m.Handle] = true
-			models = append(models, m)
-		}
-	}
-	for _, entry := range f.Models {
-		add(Model{entry.Handle, entry.Settings.ContextWindow})
-	}
-	for _, handle := range f.Handles { // Letta Cloud names here what its catalogue lacks
-		add(Model{Handle: handle})
-	}
-	return models, nil
 }

@@ -16,6 +16,8 @@ type command struct {
 	Result         *toolResult `json:"result,omitempty"`
 	Error          string      `json:"error,omitempty"`
 	Recover        *bool       `json:"recover_approvals,omitempty"`
+	Force          bool        `json:"force,omitempty"`
+	Target         string      `json:"target,omitempty"`
 	*settings
 }
 

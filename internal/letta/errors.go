@@ -21,8 +21,8 @@ var (
 	ErrRefused = errors.New("the message was refused")
 	// ErrTooLarge is the ErrRefused of a message that does not fit. The conversation may still hold it.
 	ErrTooLarge = fmt.Errorf("%w for its size", ErrRefused)
-	// ErrNoRoom is a window that ran out after the model had begun.
-	ErrNoRoom  = errors.New("the model's context window ran out")
+	// ErrNoRoom is a window, or a reply's length, that ran out after the model had begun.
+	ErrNoRoom  = errors.New("the model ran out of room")
 	ErrNoTools = errors.New("the model cannot call tools")
 	// ErrSummarised is the ErrRefused of a message that the server summarised, with all before it, unread.
 	ErrSummarised = fmt.Errorf("%w: it did not fit the model's context window", ErrRefused)

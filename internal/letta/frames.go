@@ -22,21 +22,22 @@ type frame struct {
 	Error     string `json:"error"`
 
 	// Answers to commands.
-	Success       bool           `json:"success"`
-	Accepted      bool           `json:"accepted"`
-	Duplicate     *bool          `json:"duplicate_owner_live"` // present, with either value, when the id was known
-	Agent         Agent          `json:"agent"`
-	Agents        []Agent        `json:"agents"`
-	Conversation  Conversation   `json:"conversation"`
-	Conversations []Conversation `json:"conversations"`
-	Models        []modelEntry   `json:"entries"`
-	Handles       []string       `json:"available_handles"`
-	Messages      []wireMessage  `json:"messages"`
-	HasMore       bool           `json:"has_more"`
-	NextBefore    string         `json:"next_before"`
-	Version       string         `json:"letta_code_version"`
-	Backend       string         `json:"backend"`
-	StartDir      string         `json:"boot_working_directory"`
+	Success       bool            `json:"success"`
+	Accepted      bool            `json:"accepted"`
+	Duplicate     *bool           `json:"duplicate_owner_live"` // present, with either value, when the id was known
+	Agent         Agent           `json:"agent"`
+	Agents        []Agent         `json:"agents"`
+	Conversation  Conversation    `json:"conversation"`
+	Conversations []Conversation  `json:"conversations"`
+	Models        []modelEntry    `json:"entries"`
+	Providers     []providerEntry `json:"providers"`
+	Handles       []string        `json:"available_handles"`
+	Messages      []wireMessage   `json:"messages"`
+	HasMore       bool            `json:"has_more"`
+	NextBefore    string          `json:"next_before"`
+	Version       string          `json:"letta_code_version"`
+	Backend       string          `json:"backend"`
+	StartDir      string          `json:"boot_working_directory"`
 	Capabilities  struct {
 		ToolPolicy bool `json:"runtime_tool_policy"`
 	} `json:"capabilities"`

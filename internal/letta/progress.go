@@ -53,6 +53,7 @@ type progress struct {
 	steps      int  // finished answers that called a tool
 	calls      map[string]bool
 	totals     Outcome // its usage and sizes
+	returned   int64   // an estimate of the tokens in the results of the last step
 	failure    failure
 	swallowed  bool   // the server summarised the message away before the model saw it
 	stopReason string // set once the turn has finished
@@ -79,6 +80,10 @@ func (p *progress) delta(d *wireMessage) string {
 	case "approval_request_message", "tool_call_message":
 		for _, call := range d.calls() {
 			p.called(call.ID)
+		}
+	case "tool_return_message":
+		for _, result := range d.results() {
+			p.returned += EstimateTokens(result.Return.String())
 		}
 	case "usage_statistics":
 		p.count(d)
@@ -110,6 +115,7 @@ func (p *progress) fail(d *wireMessage) {
 func (p *progress) count(step *wireMessage) {
 	t := &p.totals
 	t.Usage.Add(step.Usage)
+	t.Wanted, p.returned = max(t.Wanted, t.Context+p.returned), 0
 	t.Context = cmp.Or(step.ContextTokens, step.Total)
 	t.LastPrompt = t.Context - step.Completion
 	t.FirstPrompt = cmp.Or(t.FirstPrompt, t.LastPrompt)
@@ -154,7 +160,7 @@ func (p *progress) verdict() error {
 	case p.stopReason == "max_steps":
 		return ErrStepLimit
 	case p.stopReason == "max_tokens_exceeded":
-		return fmt.Errorf("the model failed: its reply was cut off (%s)", p.stopReason)
+		return fmt.Errorf("%w: its reply was cut off", ErrNoRoom)
 	case p.stopReason != "end_turn" && p.stopReason != "tool_rule":
 		return p.failure.err(p.steps > 0)
 	case len(p.calls) == 0 && p.outcome().Reply == "":

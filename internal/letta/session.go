@@ -39,6 +39,8 @@ type Outcome struct {
 	// Sizes in tokens: what the model was given in its first and last step, and the conversation after that.
 	FirstPrompt, LastPrompt, Context int64
 	Summarised                       bool // the server replaced part of the conversation by a summary
+	// Wanted estimates the largest prompt that the tools' results called for, whatever the provider then kept of it.
+	Wanted int64
 }
 
 // subscription is what the server has been told about a conversation on this socket.
@@ -156,7 +158,7 @@ func (s *Session) Close() {
 		}
 	}
 	if s.failed || s.state.busy() {
-		sub.settings, sub.model = nil, ""
+		sub.settings, sub.model, sub.window = nil, "", 0
 	}
 	if c.spoilt != nil && !c.hasSessions() {
 		c.drop(c.spoilt)

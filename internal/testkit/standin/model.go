@@ -70,6 +70,9 @@ type Script func(Request) Step
 
 // OK is the answer of a model that has nothing to say. Where a verdict is asked for, it gives one.
 func OK(r Request) Step {
+	if step, ok := Trial(r); ok {
+		return step
+	}
 	if slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Role == "user" && strings.Contains(m.Text, "Verdict: clean") }) {
 		return Say("ok\nVerdict: clean")
 	}
