@@ -68,7 +68,7 @@ func offeredTools(cfg *config.Config, policy Policy) []fileTool {
 			fields{"path": text, "offset": number, "limit": number}, "path")},
 		{read: (*Turn).glob, Spec: spec("Glob", "Find files by a glob such as **/*.md, under path if given.",
 			fields{"pattern": text, "path": text, "offset": number, "limit": number}, "pattern")},
-		{read: (*Turn).grep, Spec: spec("Grep", "Find lines by RE2 regular expression. path and glob narrow the files; context adds lines around each.",
+		{read: (*Turn).grep, Spec: spec("Grep", "Find lines by RE2 regular expression. path and glob narrow the files; context is in lines.",
 			fields{"pattern": text, "path": text, "glob": text, "ignore_case": flag, "files_only": flag, "context": number, "offset": number, "limit": number}, "pattern")},
 		diffTool,
 	}
