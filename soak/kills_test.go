@@ -175,7 +175,15 @@ func (c *chaos) check() {
 	must(t, err)
 	writes := slices.SortedFunc(maps.Values(c.journal), func(a, b store.Write) int { return cmp.Compare(a.ID, b.ID) })
 	c.run("git", "clone", "-q", ".", "../head")
-	for _, route := range []struct{ dir, name string }{{notesDir, "project"}, {notesDir, "named:second"}, {codeDir, "project"}} {
+	type route struct{ dir, name string }
+	routes := []route{{notesDir, "project"}, {codeDir, "project"}}
+	for _, name := range namedRoutes {
+		routes = append(routes, route{notesDir, "named:" + name})
+	}
+	if most := c.mostAtOnce(); most < 1+len(namedRoutes) {
+		t.Errorf("at most %d turns ran at once", most)
+	}
+	for _, route := range routes {
 		messages := conversations[fmt.Sprintf("Hypervigilant: %s (%s)", route.dir, route.name)]
 		written, saved := writes, c.read(route.dir, "*.md")
 		if route.dir != notesDir { // only its commits are watched

@@ -5,9 +5,11 @@ package soak
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -19,13 +21,15 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// The repository has two projects. Saves and commits in notes go to a watcher, and to two conversations.
+// The repository has two projects. Saves and commits in notes go to a watcher, and to four conversations at once.
 // Commits in code go to the hook's worker, whose agent fixes them in a worktree.
 const (
-	notesDir    = "notes"
-	codeDir     = "code"
-	secondRoute = "[[prompt_rules]]\nname = \"all\"\nmatch = [\"**\"]\nprompt = \"Look again.\"\nconversation = \"second\""
+	notesDir  = "notes"
+	codeDir   = "code"
+	namedRule = "[[prompt_rules]]\nname = %[1]q\nmatch = [\"**\"]\nprompt = \"Look again.\"\nconversation = %[1]q\n"
 )
+
+var namedRoutes = []string{"second", "third", "fourth"}
 
 // stage is the built command in a repository.
 type stage struct {
@@ -50,7 +54,11 @@ func newStage(t *testing.T) *stage {
 	must(t, err)
 	t.Cleanup(func() { s.end(home) })
 
-	s.configure(t, s.path(notesDir), secondRoute)
+	rules := ""
+	for _, name := range namedRoutes {
+		rules += fmt.Sprintf(namedRule, name)
+	}
+	s.configure(t, s.path(notesDir), rules)
 	s.configure(t, s.path(codeDir), "[worktree]\nenabled = true")
 	s.run("git", "init", "-q")
 	s.run("git", "add", ".")
@@ -162,4 +170,23 @@ func (s *stage) readJournal(dir string, known map[int64]store.Write) {
 			known[w.ID] = w
 		}
 	}
+}
+
+// mostAtOnce reads from the watcher's log how many turns ran side by side.
+func (s *stage) mostAtOnce() (most int) {
+	log, err := os.ReadFile(s.log.Name())
+	must(s.t, err)
+	running := map[string]bool{}
+	for _, line := range regexp.MustCompile(`(?m)^Watching|turn (\d+) (to|done|failed|interrupted)`).FindAllStringSubmatch(string(log), -1) {
+		switch line[2] {
+		case "":
+			clear(running)
+		case "to":
+			running[line[1]] = true
+		default:
+			delete(running, line[1])
+		}
+		most = max(most, len(running))
+	}
+	return most
 }
