@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"hypervigilant/deliver"
@@ -32,6 +33,9 @@ type run struct {
 	watched  *intake.Folder // the checkout, or the worktree
 	queue    *hooks.Project // nil outside a repository
 	sources  []intake.Source
+
+	attemptsEnded atomic.Int64
+	hookNews      string // what the hook's line was last written for
 }
 
 // Run takes changes in and delivers them, until the task is done or ctx ends.
@@ -86,7 +90,11 @@ func (r *run) open(ctx context.Context) (err error) {
 	if !r.task.paced {
 		r.runner.Limits.TurnsPerHour = 0
 	}
-	if r.outbox, err = deliver.NewOutbox(r.runner, r.task.patience, r.wake); err == nil {
+	ended := func() {
+		r.attemptsEnded.Add(1)
+		r.wake()
+	}
+	if r.outbox, err = deliver.NewOutbox(r.runner, r.task.patience, ended); err == nil {
 		r.onClose(r.outbox.Close)
 	}
 	return err
