@@ -22,8 +22,10 @@ func (g *Guard) AppendLine(ctx context.Context, name, heading, line string) erro
 	if err != nil {
 		return forPerson(err)
 	}
-	if slices.Contains(strings.Split(file.text, "\n"), line) {
-		return nil
+	for old := range strings.FieldsFuncSeq(file.text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if strings.Join(strings.Fields(old), " ") == line {
+			return nil
+		}
 	}
 	after, err := appended(file, heading, line)
 	if err != nil {

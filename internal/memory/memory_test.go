@@ -227,6 +227,13 @@ func TestRecallIsMaskedBoundedAndCurrent(t *testing.T) {
 	f.want(f.recall("cafe"), true, "Das Café")
 	f.want(f.recall("タワー"), true, "Das Café")
 
+	// A turn that was still running during a search is found once it has ended.
+	slow := &store.Turn{Started: time.Now(), Reply: "A walrus.", Outcome: store.Delivered}
+	f.check(f.store.Update(func(tx *store.Tx) error { return tx.StartTurn(slow) }))
+	f.want(f.recall("walrus"), false, "A walrus.")
+	f.check(f.store.Update(func(tx *store.Tx) error { return tx.FinishTurn(slow) }))
+	f.want(f.recall("walrus"), true, "A walrus.")
+
 	l := f.add("Giraffes are fine.", "")
 	f.want(f.recall("giraffe"), true, l.ID)
 	_, err := f.Forget(l.ID)

@@ -43,6 +43,12 @@ func (r Record) row() int64 { return int64(r / recordKinds) }
 
 // index brings the stale records up to date.
 func (tx *Tx) index() error {
+	err := tx.run(`INSERT OR IGNORE INTO recall_stale SELECT turns.id * 4 + kind.value FROM turns, json_each('[0, 1]') AS kind
+			WHERE turns.id > coalesce((SELECT CAST(value AS INTEGER) FROM settings WHERE key = 'indexed_turn'), 0);
+		INSERT OR REPLACE INTO settings SELECT 'indexed_turn', id FROM turns ORDER BY id DESC LIMIT 1`)
+	if err != nil {
+		return err
+	}
 	stale, err := collect(tx, column[Record], "DELETE FROM recall_stale RETURNING record")
 	if err != nil || len(stale) == 0 {
 		return err
@@ -78,11 +84,7 @@ func spaceOut(text string) string {
 
 // Search lists the records that hold any of the words, the best first. No word is taken for an operator.
 func (s *Store) Search(words []string, limit int) ([]Record, error) {
-	stale, err := single[bool](s.db, "SELECT 1 FROM recall_stale LIMIT 1")
-	if stale {
-		err = s.Update((*Tx).index)
-	}
-	if err != nil || len(words) == 0 {
+	if err := s.Update((*Tx).index); err != nil || len(words) == 0 {
 		return nil, err
 	}
 	phrases := make([]string, len(words))

@@ -9,10 +9,11 @@ CREATE VIRTUAL TABLE recall USING fts5 (
 -- The records that are out of date. They are indexed in batches, so that a save does not wait for it.
 CREATE TABLE recall_stale (record INTEGER PRIMARY KEY);
 
-INSERT INTO recall_stale
-SELECT id * 4 FROM turns UNION ALL SELECT id * 4 + 1 FROM turns UNION ALL SELECT rowid * 4 + 2 FROM findings;
+INSERT INTO recall_stale SELECT rowid * 4 + 2 FROM findings;
 
+-- Turns past the setting indexed_turn are out of date without being listed, which spares each a write.
 CREATE TRIGGER recall_finished_turn AFTER UPDATE OF outcome ON turns
+WHEN new.id <= (SELECT CAST(value AS INTEGER) FROM settings WHERE key = 'indexed_turn')
 BEGIN
     INSERT OR IGNORE INTO recall_stale VALUES (new.id * 4), (new.id * 4 + 1);
 END;
