@@ -54,7 +54,7 @@ func (r *Runner) attempt(ctx context.Context, job *store.Job) (_ *store.Turn, er
 	}
 	a.turn = &store.Turn{Started: time.Now(), Trigger: job.Trigger, Route: job.Route, Commit: job.Commit, Files: event.Files(job.Changes)}
 	if job.Trigger == store.Message {
-		a.turn.Request = job.Note
+		a.turn.Request, a.turn.ByPerson = job.Note, job.Teaches
 	}
 	resumed := job.MessageID != ""
 	if err := a.begin(); err != nil {

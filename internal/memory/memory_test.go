@@ -2,6 +2,7 @@ package memory
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -233,6 +234,12 @@ func TestRecallIsMaskedBoundedAndCurrent(t *testing.T) {
 	f.want(f.recall("walrus"), false, "A walrus.")
 	f.check(f.store.Update(func(tx *store.Tx) error { return tx.FinishTurn(slow) }))
 	f.want(f.recall("walrus"), true, "A walrus.")
+
+	for _, byPerson := range []bool{false, true} {
+		asked := &store.Turn{Started: time.Now(), Request: "Mind the llama.", ByPerson: byPerson, Outcome: store.Delivered}
+		f.check(f.store.Update(func(tx *store.Tx) error { return errors.Join(tx.StartTurn(asked), tx.FinishTurn(asked)) }))
+		f.want(f.recall("llama"), byPerson, "The person")
+	}
 
 	l := f.add("Giraffes are fine.", "")
 	f.want(f.recall("giraffe"), true, l.ID)

@@ -27,7 +27,7 @@ const (
 // recordWords selects the text of each kind of record by its row.
 var recordWords = [recordKinds]string{
 	ReplyRecord:   "SELECT reply FROM turns WHERE id = ?",
-	RequestRecord: "SELECT request FROM turns WHERE id = ? AND outcome != 'unfinished'",
+	RequestRecord: "SELECT request FROM turns WHERE id = ? AND by_person AND outcome != 'unfinished'",
 	FindingRecord: `SELECT concat_ws(' ', id, body ->> 'path', body ->> 'message',
 		(SELECT group_concat(value ->> 'text', ' ') FROM json_each(body, '$.thread'))) FROM findings WHERE rowid = ?`,
 	LessonRecord: "SELECT concat_ws(' ', id, text, glob, path, about) FROM lessons WHERE entry = ? AND NOT forgotten",

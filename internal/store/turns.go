@@ -44,7 +44,8 @@ type Turn struct {
 	Trigger   Trigger       `json:"trigger"`
 	Route     string        `json:"route"`
 	Commit    string        `json:"commit,omitempty"`
-	Request   string        `json:"request,omitempty"` // the person's own words
+	Request   string        `json:"request,omitempty"` // the message that was sent on a person's behalf
+	ByPerson  bool          `json:"-"`                 // the person wrote Request themselves; stored only for the search
 	FileCount int           `json:"file_count"`
 	Files     []event.File  `json:"files"`
 	Reply     string        `json:"reply"`
@@ -67,9 +68,9 @@ type TurnFilter struct {
 
 // StartTurn records a turn and gives it its id.
 func (tx *Tx) StartTurn(t *Turn) (err error) {
-	t.ID, err = single[int64](tx, `INSERT INTO turns (started, cause, route, commit_hash, outcome, request, file_count, files)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		t.Started.UnixMilli(), t.Trigger, t.Route, t.Commit, Unfinished, t.Request, len(t.Files), jsonList(t.Files[:min(len(t.Files), maxListedFiles)]))
+	t.ID, err = single[int64](tx, `INSERT INTO turns (started, cause, route, commit_hash, outcome, request, by_person, file_count, files)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		t.Started.UnixMilli(), t.Trigger, t.Route, t.Commit, Unfinished, t.Request, t.ByPerson, len(t.Files), jsonList(t.Files[:min(len(t.Files), maxListedFiles)]))
 	return err
 }
 

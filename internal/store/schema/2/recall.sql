@@ -1,6 +1,9 @@
 -- The files that the agent read or found a match in, which its reply may quote.
 ALTER TABLE turns ADD COLUMN consulted TEXT NOT NULL DEFAULT '[]';
 
+-- The request is the person's own words. One that a program wrote is not searched, so that it cannot pass for theirs.
+ALTER TABLE turns ADD COLUMN by_person INTEGER NOT NULL DEFAULT 0;
+
 -- The words of turns, findings and lessons. A record's rowid is four times that of its row, plus its store.RecordKind.
 CREATE VIRTUAL TABLE recall USING fts5 (
     words, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
