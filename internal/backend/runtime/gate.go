@@ -24,6 +24,7 @@ import (
 // allowedRoutes are all that a server may ask of Letta Cloud, apart from reading.
 var allowedRoutes = []string{
 	"POST /v1/agents/{$}", "POST /v1/agents/{id}/messages/cancel", "POST /v1/conversations/", "PATCH /v1/conversations/",
+	"POST /v1/runs/{id}/stream", // goes on with an answer that broke off
 }
 
 // A gate stands between an owned server and Letta Cloud. Left to itself, the server tags each agent that it
@@ -72,6 +73,8 @@ func (g *gate) admit(forward http.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+g.token)) == 1 {
+			// Otherwise a quick answer closes the request's body under the proxy, which then drops the answer.
+			_ = http.NewResponseController(w).EnableFullDuplex()
 			routes.ServeHTTP(w, r)
 		} else {
 			refuse(w, r)

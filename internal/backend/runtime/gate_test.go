@@ -3,6 +3,7 @@
 package runtime
 
 import (
+	"context"
 	"encoding/pem"
 	"io"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"hypervigilant/internal/problem"
 )
@@ -60,6 +62,35 @@ func TestGatePassesOnlyWhatATurnNeeds(t *testing.T) {
 	cloud.Close()
 	if got := ask("GET /v1/agents/a", g.token); !strings.Contains(got, "cannot reach 127.0.0.1") {
 		t.Errorf("in an outage: %s", got)
+	}
+}
+
+func TestGateLetsAnAnswerOvertakeItsRequest(t *testing.T) {
+	cloud := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		_ = http.NewResponseController(w).Flush()
+		_, _ = io.Copy(w, r.Body)
+	}))
+	defer cloud.Close()
+	t.Setenv("LETTA_BASE_URL", cloud.URL)
+	t.Setenv("LETTA_MEMFS_BASE_URL", cloud.URL)
+	g, err := openGate(t.Context(), "key")
+	check(t, err)
+	defer g.close()
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	body, rest := io.Pipe()
+	context.AfterFunc(ctx, func() { _ = rest.Close() })
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, g.url+"/v1/conversations/c/messages", io.MultiReader(strings.NewReader("first "), body))
+	check(t, err)
+	request.Header.Set("Authorization", "Bearer "+g.token)
+	response, err := http.DefaultClient.Do(request)
+	check(t, err)
+	defer response.Body.Close()
+	_, _ = io.WriteString(rest, "last")
+	_ = rest.Close()
+	if text, err := io.ReadAll(response.Body); string(text) != "first last" {
+		t.Errorf("got %q, %v", text, err)
 	}
 }
 

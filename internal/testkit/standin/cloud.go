@@ -70,6 +70,7 @@ func NewCloud(model *Model) *Cloud {
 		"POST /v1/conversations/{id}/cancel":   c.withConversation(cancelConversation),
 		"POST /v1/conversations/{id}/compact":  c.withConversation(c.compact),
 		"GET /v1/messages/{id}":                c.getMessage,
+		"POST /v1/runs/{id}/stream":            c.rejoinRun,
 		"GET /v1/runs/{id}":                    c.getRun,
 	} {
 		mux.HandleFunc(route, c.serve(handle))
@@ -115,7 +116,7 @@ func (c *Cloud) serve(handle func(*http.Request) any) http.HandlerFunc {
 		switch answer := handle(r).(type) {
 		case refusal:
 			reply(w, answer.status, answer.body)
-		case *run:
+		case reading:
 			c.stream(r.Context(), w, answer)
 		default:
 			reply(w, http.StatusOK, answer)

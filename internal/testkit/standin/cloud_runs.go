@@ -21,6 +21,13 @@ type run struct {
 	chunks       []string
 	stopReason   string // "" while it runs
 	failure      object
+	breakAt      int // if set, a stream from the start breaks off before this chunk
+}
+
+// reading is an answer that streams a run, from a chunk on.
+type reading struct {
+	*run
+	from int
 }
 
 // cloudInput is a person's message, or the answers to a step's tool calls.
@@ -56,7 +63,7 @@ func (c *Cloud) postMessages(conversation *CloudConversation, r *http.Request) a
 		return *agent.refusal
 	case earlier != nil:
 		conversation.Joined++
-		return earlier
+		return reading{earlier, 0}
 	case conversation.active != nil:
 		return refuse(http.StatusConflict, "CONFLICT: Cannot send a new message: Another request (run_id=%s) is currently being processed for this conversation.", conversation.active.id)
 	case conversation.pending != nil && !answers:
@@ -69,7 +76,7 @@ func (c *Cloud) postMessages(conversation *CloudConversation, r *http.Request) a
 	conversation.active, c.runs, request.Tools = current, append(c.runs, current), readTools(body.Tools)
 	current.send(object{"message_type": "ping"})
 	go c.work(ctx, current, request, c.inputRows(body.Messages))
-	return current
+	return reading{current, 0}
 }
 
 func (c *Cloud) findRun(matches func(*run) bool) *run {
@@ -80,14 +87,17 @@ func (c *Cloud) findRun(matches func(*run) bool) *run {
 }
 
 // stream is called with the lock, and gives it up while it waits.
-func (c *Cloud) stream(ctx context.Context, w http.ResponseWriter, r *run) {
+func (c *Cloud) stream(ctx context.Context, w http.ResponseWriter, r reading) {
 	defer context.AfterFunc(ctx, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.changed.Broadcast()
 	})()
-	for sent := 0; ctx.Err() == nil; c.changed.Wait() {
+	for sent := r.from; ctx.Err() == nil; c.changed.Wait() {
 		for ; sent < len(r.chunks); sent++ {
+			if r.from == 0 && sent > 0 && sent == r.breakAt {
+				panic(http.ErrAbortHandler)
+			}
 			emit(w, r.chunks[sent])
 		}
 		if r.stopReason != "" {
@@ -97,10 +107,15 @@ func (c *Cloud) stream(ctx context.Context, w http.ResponseWriter, r *run) {
 }
 
 func (c *Cloud) rejoinRun(r *http.Request) any {
-	var body struct{ OTID string }
+	var body struct {
+		OTID  string
+		After int `json:"starting_after"`
+	}
 	_ = json.NewDecoder(r.Body).Decode(&body)
-	if found := c.findRun(func(each *run) bool { return slices.Contains(each.otids, body.OTID) }); found != nil {
-		return found
+	if found := c.findRun(func(each *run) bool {
+		return each.id == r.PathValue("id") || body.OTID != "" && slices.Contains(each.otids, body.OTID)
+	}); found != nil {
+		return reading{found, body.After}
 	}
 	return refuse(http.StatusBadRequest, "INVALID_ARGUMENT: No run found for that otid")
 }

@@ -25,11 +25,14 @@ func (c *Cloud) work(ctx context.Context, r *run, request Request, input []row) 
 		switch {
 		case !ok:
 			reason = "cancelled"
-		case step.Status != 0 || step.Cut:
+		case step.Status != 0:
 			reason, r.failure = cloudFailure(step)
 		default:
 			r.conversation.store(input...)
 			reason = c.play(r, step)
+			if step.Cut {
+				r.breakAt = len(r.chunks)
+			}
 			tokens := usage(request, step)["prompt_tokens"].(int)
 			prompt, completion, last = prompt+tokens, completion+completionTokens, tokens+completionTokens
 			if last > cloudWindow && reason != "requires_approval" {
@@ -53,8 +56,6 @@ func (c *Cloud) work(ctx context.Context, r *run, request Request, input []row) 
 func cloudFailure(step Step) (stopReason string, failure object) {
 	stopReason, kind, sentence := "error", "internal_error", "An unknown error occurred with the LLM streaming request."
 	switch {
-	case step.Cut:
-		kind, sentence = "stream_incomplete", "Stream ended unexpectedly without a terminal event."
 	case strings.HasPrefix(step.Text, overflowReason):
 		stopReason, kind, sentence = overflowReason, overflowReason, "Compaction failed because the system prompt is too large for this model's context window."
 	case step.Status == http.StatusUnauthorized:
