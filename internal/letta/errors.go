@@ -19,8 +19,6 @@ var (
 	ErrDisconnected     = errors.New("no connection to the Letta server")
 	// ErrRefused is a message that failed for its own size or content, so sending it again cannot help.
 	ErrRefused = errors.New("the message was refused")
-	// ErrTooLarge is the ErrRefused of a message that does not fit. The conversation may still hold it.
-	ErrTooLarge = fmt.Errorf("%w for its size", ErrRefused)
 	// ErrNoRoom is a window, or a reply's length, that ran out after the model had begun.
 	ErrNoRoom  = errors.New("the model ran out of room")
 	ErrNoTools = errors.New("the model cannot call tools")

@@ -115,7 +115,7 @@ func (f failure) err(begun bool) error {
 	case cause == tooLarge && begun:
 		return fmt.Errorf("%w: %s", ErrNoRoom, text)
 	case cause == tooLarge:
-		return fmt.Errorf("%w: %s", ErrTooLarge, text)
+		return fmt.Errorf("%w for its size: %s", ErrRefused, text)
 	case cause == forbidden && !begun:
 		return fmt.Errorf("%w: %s", ErrRefused, text)
 	case cause == conversationGone:

@@ -37,12 +37,11 @@ func (e Endpoint) checkInOllama(ctx context.Context, name string) error {
 
 // loadInOllama returns the window of a model, which Ollama settles only as it loads. That is 0 if it does not say.
 func (e Endpoint) loadInOllama(ctx context.Context, name string) (window int, err error) {
-	if err := e.checkInOllama(ctx, name); err != nil {
-		return 0, err
+	if err = e.checkInOllama(ctx, name); err == nil {
+		err = e.ask(ctx, loadTimeout, "/api/generate", aboutModel{Model: name}, &struct{}{})
 	}
-	err = e.ask(ctx, loadTimeout, "/api/generate", aboutModel{Model: name}, &struct{}{})
 	if _, refused := errors.AsType[*refusal](err); refused {
-		return 0, problem.New("Free some memory, lower OLLAMA_CONTEXT_LENGTH, or choose a smaller model; Ollama's log says more.",
+		return 0, problem.New("If memory is short, lower OLLAMA_CONTEXT_LENGTH or choose a smaller model; otherwise `ollama pull` it again.",
 			"Ollama cannot load %s: %.300s", name, err)
 	} else if err != nil {
 		return 0, err

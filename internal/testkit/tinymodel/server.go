@@ -56,6 +56,7 @@ func (s *Server) Log() string {
 // StartOllama serves with that window; 0 is Ollama's default.
 func (s *Server) StartOllama(ctx context.Context, window int) error {
 	cmd := s.command("serve")
+	cmd.Env = append(cmd.Env, "OLLAMA_FLASH_ATTENTION=0") // on a CPU it is the slower way
 	if window > 0 {
 		cmd.Env = append(cmd.Env, "OLLAMA_CONTEXT_LENGTH="+strconv.Itoa(window))
 	}
