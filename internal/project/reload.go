@@ -2,6 +2,7 @@ package project
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -24,7 +25,7 @@ type inputs struct {
 
 // Reload returns the project to run under now. That is p itself when nothing has changed, which costs a few stats.
 //
-// It fails while the configuration is invalid, and while a pinned key is neither as in p nor as trusted.
+// It fails while the configuration is invalid or the credential is gone, and while a pinned key is neither as in p nor as trusted.
 // The result selects no more than p, unless the person has run `trust` since; Withheld then says what is left out.
 func (p *Project) Reload() (*Project, error) {
 	if p.inputs == nil { // it was not read from files
@@ -42,8 +43,9 @@ func (p *Project) Reload() (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	// New trust counts only where it changes something, since a new project aborts the turns of the old one.
 	if next.credential != p.credential || next.Withheld != p.Withheld ||
-		!reflect.DeepEqual(next.trusted, p.trusted) || !reflect.DeepEqual(next.Config, p.Config) {
+		!maps.Equal(next.acceptanceOf(next.Config).Commands, p.acceptanceOf(p.Config).Commands) || !reflect.DeepEqual(next.Config, p.Config) {
 		return next, nil
 	}
 	p.inputs.current = tickPassed
@@ -86,6 +88,10 @@ func (p *Project) reread() (*Project, error) {
 	if len(changed) > 0 {
 		p.noteRunning()
 		return nil, changedKeys(changed)
+	}
+	// `git stash --all` takes a .env away for a while, which must not end a watcher.
+	if _, err := next.Config.Credential(p.Root); err != nil && p.credential != "" {
+		return nil, err
 	}
 	if next.Config.StateDir != p.Config.StateDir {
 		if err := next.findState(file); err != nil {

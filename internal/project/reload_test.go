@@ -74,9 +74,10 @@ func (f folder) expectSelected(p *Project, want ...string) {
 
 func TestReloadReturnsTheSameProjectUntilAnInputChanges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f, p := newFolder(t, "")
+		const check = "\ncheck.command = 'true'"
+		f, p := newFolder(t, check)
 		for name, change := range map[string]func(){
-			"file":       func() { f.configure("instructions = 'x'") },
+			"file":       func() { f.configure("instructions = 'x'" + check) },
 			"credential": func() { f.must(os.WriteFile(filepath.Join(f.root, ".env"), []byte("LETTA_API_KEY=sk-let-x"), 0o600)) },
 			"trust":      func() { f.trust() },
 		} {
@@ -94,6 +95,9 @@ func TestReloadReturnsTheSameProjectUntilAnInputChanges(t *testing.T) {
 			if p = f.reload(p); p == before {
 				t.Errorf("a changed %s went unnoticed", name)
 			}
+		}
+		if f.trust(); f.reload(p) != p {
+			t.Error("a new project after trust that changed nothing")
 		}
 	})
 }
