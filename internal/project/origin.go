@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hypervigilant/guard"
+	"hypervigilant/internal/config"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
 )
@@ -78,6 +79,12 @@ func (p *Project) refit(ctx context.Context, st *store.Store, o origin) (isCopy 
 		return false, nil
 	}
 	isCopy = p.isCopyOf(o)
+	// The first release kept no record of who used a state, so one from elsewhere may be a stranger's.
+	if policy, _, _ := guard.CurrentPolicy(st, config.Default()); policy == guard.Yolo && o.ID == "" && !p.isSameFolder(o.Root) {
+		if err := guard.SetPolicy(st, ""); err != nil {
+			return false, err
+		}
+	}
 	err = st.UpdateDurably(func(tx *store.Tx) error {
 		if err := tx.MoveWrites(o.Root, p.Root); err != nil || !isCopy {
 			return err
@@ -92,7 +99,7 @@ func (p *Project) refit(ctx context.Context, st *store.Store, o origin) (isCopy 
 }
 
 func (p *Project) isCopyOf(o origin) bool {
-	if o.ID == "" { // the first release kept no record of who used a state
+	if o.ID == "" {
 		return isPresent(o.Root) && !p.isSameFolder(o.Root)
 	}
 	originalIsThere := store.Exists(o.Dir) && readOrigin(o.Dir).ID == o.ID && !sameFile(o.Dir, p.StateDir)
