@@ -41,7 +41,7 @@ func TestRepositoriesBelowAPlainRoot(t *testing.T) {
 }
 
 func TestRuleFilesAsPeopleSaveThem(t *testing.T) {
-	for _, text := range []string{"\uFEFFa.md\r\n\r\n# b.md\r\n", "a.md  ", "\xff\xfea\x00.\x00m\x00d\x00\r\x00\n\x00", "# caf\xe9\n/a.md"} {
+	for _, text := range []string{"\uFEFFa.md\r\n\r\n# b.md\r\n", "a.md  ", "# old Mac\ra.md\r", "a.md\r", "x\ra.md\r\nappended\n", "\xff\xfea\x00.\x00m\x00d\x00\r\x00\n\x00", "# caf\xe9\n/a.md"} {
 		root := t.TempDir()
 		writeFiles(t, root, map[string]string{".gitignore": text})
 		expectIgnored(t, selectAll(root, "state"), map[string]bool{"a.md": true, "b.md": false})

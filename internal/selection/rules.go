@@ -172,7 +172,20 @@ func readRules(file string) (string, error) {
 	if err != nil && !isMissing(err) {
 		return "", unreadable(err)
 	}
-	return diff.WithLF(diff.Decode(data)), nil
+	return splitAtCR(diff.WithLF(diff.Decode(data))), nil
+}
+
+// splitAtCR adds the lines that end in CR alone. Git takes them for one line, and would leave open what they name.
+// That line stays too, since a pattern for macOS's icon files holds a CR.
+func splitAtCR(text string) string {
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		lines = append(lines, line)
+		if strings.Contains(line, "\r") {
+			lines = append(lines, strings.Split(line, "\r")...)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func unreadable(err error) error {
