@@ -153,8 +153,12 @@ func (o *Outbox) start(ctx context.Context, job *store.Job) error {
 
 // isObsolete reports a job that the configuration has since emptied, or left without a route.
 func (o *Outbox) isObsolete(job *store.Job) bool {
-	if route.IsNamed(job.Route) && job.Trigger != store.Message {
-		return len(job.Changes) == 0 || len(rulesOf(o.runner.Config, job.Route)) == 0
+	switch {
+	case job.Trigger == store.Message:
+		return false
+	case route.IsNamed(job.Route) && len(rulesOf(o.runner.Config, job.Route)) == 0:
+		return true
 	}
-	return len(job.Changes) == 0 && job.Note == ""
+	// Only git's news is worth a turn without files. Any other note, and a file's route, would name what is now closed.
+	return len(job.Changes) == 0 && (job.Note == "" || job.Trigger == store.Save || job.Route != route.Project)
 }
