@@ -70,7 +70,7 @@ func server(w *world, neg bool, args []string) {
 }
 
 func proxy(w *world, neg bool, args []string) {
-	const usage = "proxy start [-tls], and then proxy drop|refuse|silence|pass|cut-at RE"
+	const usage = "proxy start [-tls], and then proxy drop|refuse|silence|pass|cut-at RE|swallow RE"
 	w.need(!neg && len(args) > 0 && (args[0] == "start") == (w.proxy == nil), usage)
 	switch action := args[0]; {
 	case action == "start":
@@ -86,6 +86,9 @@ func proxy(w *world, neg bool, args []string) {
 	case action == "cut-at" && len(args) == 2:
 		re := w.pattern(args[1])
 		w.proxy.CutAt(func(f standin.Frame) bool { return re.Match(f.Text) })
+	case action == "swallow" && len(args) == 2:
+		re := w.pattern(args[1])
+		w.proxy.Swallow(func(f standin.Frame) bool { return re.Match(f.Text) })
 	default:
 		w.need(false, usage)
 	}

@@ -26,6 +26,7 @@ type Proxy struct {
 	silent   bool
 	cut      func(Frame) bool
 	cutAgain bool
+	swallow  func(Frame) bool
 }
 
 // Frame is a WebSocket frame with data on its way through a proxy.
@@ -103,6 +104,13 @@ func (p *Proxy) setCut(match func(Frame) bool, again bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.cut, p.cutAgain = match, again
+}
+
+// Swallow loses every frame that match picks, and keeps the connection.
+func (p *Proxy) Swallow(match func(Frame) bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.swallow = match
 }
 
 // CutAfter lets n frames through, counting both directions, and cuts the next.
@@ -184,7 +192,7 @@ func (p *Proxy) judge(l *link, f Frame) (silent, cut bool) {
 	if cut = len(f.Text) > 0 && p.cut != nil && p.cut(f); cut && !p.cutAgain {
 		p.cut = nil
 	}
-	return l.silent, cut
+	return l.silent || len(f.Text) > 0 && p.swallow != nil && p.swallow(f), cut
 }
 
 // readHead reads the HTTP request or response that opens a WebSocket.
