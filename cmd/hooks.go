@@ -114,7 +114,7 @@ func (c hooksStatusCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	status, err := hooked.Status(app.Ctx)
+	status, err := engine.StatusOfHooks(app.Ctx, hooked, func() (*project.Project, error) { return c.load(app) })
 	if err != nil {
 		return err
 	}
@@ -142,24 +142,10 @@ func (c hooksStatusCmd) Run(app *App) error {
 	if !status.Complete() && status.Owner == "" {
 		app.Term.Printf("Run `hypervigilant hooks install` again.\n")
 	}
-	printHookLines(app, status)
-	return c.printQueue(app, hooked)
-}
-
-func (c hooksStatusCmd) printQueue(app *App, hooked *hooks.Project) error {
-	entries, err := hooked.Pending()
-	if err != nil {
-		return err
-	}
-	app.Term.Printf("Queued: %s\nWorker's log: %s\n", display.Count(hooks.Count(entries), "commit"), hooked.Log())
-	p, err := c.load(app)
-	if err == nil {
-		err = p.CheckTrust()
-	}
-	if err != nil {
-		app.Term.Printf("%s\n", hooks.Waiting(hooks.Reason(err)))
-	} else if notice := hooked.Notice(); notice != "" {
-		app.Term.Printf("%s\n", notice)
+	printHookLines(app, status.Status)
+	app.Term.Printf("Queued: %s\nWorker's log: %s\n", display.Count(status.Queued, "commit"), status.Log)
+	if status.Notice != "" {
+		app.Term.Printf("%s\n", status.Notice)
 	}
 	return nil
 }

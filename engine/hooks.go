@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"hypervigilant/hooks"
+	"hypervigilant/internal/project"
 )
 
 // InstallHooks has each commit start program, and accepts the configuration for it. Commits that
@@ -51,4 +52,29 @@ func UninstallHooks(ctx context.Context, queue *hooks.Project) (u Uninstalled, e
 	u = Uninstalled{WasInstalled: queue.Installed(), Dropped: hooks.Count(entries)}
 	u.Others, err = queue.Uninstall(ctx)
 	return u, err
+}
+
+// HookStatus says whether commits will be reviewed.
+type HookStatus struct {
+	hooks.Status
+	Queued int
+	Log    string // the worker's
+	Notice string // why commits wait, or else what the hook will print
+}
+
+// StatusOfHooks loads the project itself, since a broken configuration is part of its answer.
+func StatusOfHooks(ctx context.Context, queue *hooks.Project, load func() (*project.Project, error)) (s HookStatus, err error) {
+	if s.Status, err = queue.Status(ctx); err != nil || !s.Installed {
+		return s, err
+	}
+	entries, err := queue.Pending()
+	s.Queued, s.Log, s.Notice = hooks.Count(entries), queue.Log(), queue.Notice()
+	p, obstacle := load()
+	if obstacle == nil {
+		obstacle = p.CheckTrust()
+	}
+	if obstacle != nil {
+		s.Notice = hooks.Waiting(hooks.Reason(obstacle))
+	}
+	return s, err
 }
