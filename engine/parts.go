@@ -77,19 +77,26 @@ func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runne
 
 // openFolder opens the project's files at root. The branch is the worktree's, or "" for the checkout.
 func (p *parts) openFolder(ctx context.Context, root, branch string) (*intake.Folder, error) {
-	f := &intake.Folder{Root: root, Branch: branch, Network: p.opts.Poll || p.project.Network, Selection: p.project.Selection(root)}
-	f.Guard = guard.New(guard.Options{Root: root, Config: p.project.Config, Store: p.store,
-		Secrets: p.secrets, Selection: f.Selection, Asker: p.opts.Asker, Events: p.emit,
-		BeforeWrite: func(ctx context.Context) error { return f.AwaitCommit(ctx, p.emit) }})
 	repo, err := gitwatch.Open(ctx, root)
 	if git.IsAbsent(err) && branch == "" {
-		return f, nil
+		return p.folderIn(nil, root, branch), nil
 	} else if err != nil {
 		return nil, err
 	}
-	f.Repo = repo
 	p.onClose(repo.Close)
-	return f, nil
+	return p.folderIn(repo, root, branch), nil
+}
+
+// folderIn is openFolder for a repository that is open already, or nil.
+func (p *parts) folderIn(repo *gitwatch.Repo, root, branch string) *intake.Folder {
+	f := &intake.Folder{Root: root, Branch: branch, Repo: repo, Network: p.opts.Poll || p.project.Network, Selection: p.project.Selection(root)}
+	if repo != nil {
+		f.Selection.In(repo.Repo)
+	}
+	f.Guard = guard.New(guard.Options{Root: root, Config: p.project.Config, Store: p.store,
+		Secrets: p.secrets, Selection: f.Selection, Asker: p.opts.Asker, Events: p.emit,
+		BeforeWrite: func(ctx context.Context) error { return f.AwaitCommit(ctx, p.emit) }})
+	return f
 }
 
 func (p *parts) intakeOptions() intake.Options {

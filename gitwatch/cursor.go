@@ -3,6 +3,8 @@ package gitwatch
 import (
 	"context"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,6 +93,20 @@ func (l Reflog) Cursor(ctx context.Context) (string, error) {
 // Moved reports whether HEAD may have moved, or work been stashed, since cursor. It runs no process.
 func (l Reflog) Moved(cursor string) bool {
 	return cursor == "" || parseCursor(cursor).stamp != l.stamp()
+}
+
+// OnlyMovedTo reports that HEAD's one move since cursor was to commit. It runs no process, and is false in doubt.
+func (l Reflog) OnlyMovedTo(cursor, commit string) bool {
+	size, _, _ := strings.Cut(parseCursor(cursor).stamp, ".")
+	offset, _ := strconv.ParseInt(size, 10, 64)
+	log, err := os.Open(filepath.Join(l.GitDir, "logs", "HEAD"))
+	if err != nil {
+		return false
+	}
+	defer log.Close()
+	added, _ := io.ReadAll(io.NewSectionReader(log, offset, math.MaxInt32))
+	_, rest, _ := strings.Cut(string(added), " ") // "OLD NEW ..."
+	return strings.HasPrefix(rest, commit+" ") && strings.Count(rest, "\n") == 1
 }
 
 // Rewrote reports whether git may have written files since cursor. A commit writes none.

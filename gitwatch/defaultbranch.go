@@ -1,6 +1,7 @@
 package gitwatch
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -57,7 +58,12 @@ func (r *Repo) treeAt(ctx context.Context, rev string) (*treeFS, error) {
 func (r *Repo) isOnDefault() bool {
 	name := r.defaultRef.Load()
 	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD")) // if it cannot be read, git is asked
-	return name != nil && strings.TrimSpace(string(head)) == "ref: "+*name
+	if name == nil { // the first of the candidates needs no search
+		remote, _ := os.ReadFile(filepath.Join(r.CommonDir, remoteHead))
+		branch := strings.TrimPrefix(strings.TrimSpace(string(remote)), "ref: refs/remotes/origin/")
+		name = new("refs/heads/" + cmp.Or(branch, usualDefaults[0]))
+	}
+	return strings.TrimSpace(string(head)) == "ref: "+*name
 }
 
 // defaultCommit is the end of the default branch, the local one if there is one. It is "" if no branch is the default.

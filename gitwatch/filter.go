@@ -25,12 +25,17 @@ func NewFilter(access *selection.Access, maxFileSize int64) Filter {
 	return Filter{Selects: access.Selects, MaxFileSize: maxFileSize, access: access}
 }
 
-// reasons says why each edited file is closed, given the history up to the commit, or up to HEAD for "".
-func (f Filter) reasons(ctx context.Context, commit string, edits []edit) ([]selection.Reason, error) {
+// reasons says why each edited file is closed, given the history up to d's commit, or up to HEAD for the index.
+func (f Filter) reasons(ctx context.Context, d *Diff, edits []edit) ([]selection.Reason, error) {
 	if f.access == nil {
 		return make([]selection.Reason, len(edits)), nil
 	}
-	if err := f.access.ReadHistory(ctx, cmp.Or(commit, "HEAD")); err != nil {
+	if slices.Equal(d.Parents, []string{d.Base}) && !slices.ContainsFunc(edits, func(e edit) bool { return !e.to.isBlob() }) {
+		if err := f.access.SkipCommit(d.Hash, d.Base); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.access.ReadHistory(ctx, cmp.Or(d.Hash, "HEAD")); err != nil {
 		return nil, err
 	}
 	paths := make([]string, len(edits))
@@ -43,7 +48,7 @@ func (f Filter) reasons(ctx context.Context, commit string, edits []edit) ([]sel
 // choose returns the edits to read. Secret files are among them, but only to
 // recognise them under another name. Those come first, so that no limit leaves one out.
 func (d *Diff) choose(ctx context.Context, edits []edit, filter Filter) (chosen []edit, secret map[string]bool, err error) {
-	reasons, err := filter.reasons(ctx, d.Hash, edits)
+	reasons, err := filter.reasons(ctx, d, edits)
 	if err != nil {
 		return nil, nil, err
 	}

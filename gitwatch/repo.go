@@ -11,6 +11,7 @@
 package gitwatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,6 +71,10 @@ func Short(hash string) string { return hash[:min(len(hash), 10)] }
 
 // Info reads the commit that rev names. A commit that is not there gives ErrMissing.
 func (r *Repo) Info(ctx context.Context, rev string) (Info, error) {
+	if rev == "HEAD" {
+		head, _ := r.Head(ctx) // git says below what is wrong
+		rev = cmp.Or(head, rev)
+	}
 	if git.IsHash(rev) {
 		if strings.Trim(rev, "0") == "" {
 			return Info{}, problem.Setup("A newly pushed branch has no previous commit: compare with its base branch, as in origin/main...HEAD.",

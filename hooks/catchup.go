@@ -33,6 +33,12 @@ func (p *Project) Behind() bool {
 	return behind
 }
 
+// IsNext reports that no commit can have been missed before this entry. It runs no process.
+func (p *Project) IsNext(entry Entry) bool {
+	cursor, _ := p.cursor()
+	return gitwatch.Reflog{Repo: p.repo}.OnlyMovedTo(cursor, entry.Commit)
+}
+
 func (p *Project) cursor() (cursor string, behind bool) {
 	text, err := os.ReadFile(filepath.Join(p.dir, cursorFile))
 	return string(text), err == nil && gitwatch.Reflog{Repo: p.repo}.Moved(string(text))

@@ -29,20 +29,26 @@ const catchUpRecheck = 500 * time.Millisecond
 
 // Take moves the hook's queue to the outbox, with any commits that ran no hook.
 func (c *Commits) Take(ctx context.Context) (again time.Time, err error) {
-	if entries, err := c.Queue.Pending(); err != nil || len(entries) == 0 && !c.Queue.Behind() {
+	entries, err := c.Queue.Pending()
+	if err != nil || len(entries) == 0 && !c.Queue.Behind() {
 		return again, err
+	}
+	// Catching up takes a process. After a plain commit it waits until that commit's turn has begun.
+	catchUp, pause := c.Queue.CatchUp, catchUpRecheck
+	if len(entries) == 1 && c.Queue.IsNext(entries[0]) {
+		catchUp, pause = func(context.Context) error { return nil }, 0
 	}
 	// A worker may still be at it when a watcher starts.
 	err = c.Store.Locked(ctx, store.QueueLock, func() error {
-		missed := c.Queue.CatchUp(ctx)
+		missed := catchUp(ctx)
 		entries, err := c.Queue.Pending()
 		for len(entries) > 0 && err == nil {
 			entries, err = c.takeSome(ctx, entries)
 		}
 		return cmp.Or(err, missed)
 	})
-	if c.Queue.Behind() {
-		again = time.Now().Add(catchUpRecheck)
+	if err == nil && c.Queue.Behind() {
+		again = time.Now().Add(pause)
 	}
 	return again, err
 }

@@ -85,18 +85,31 @@ func (r *Repo) HooksDir(ctx context.Context) (string, error) {
 
 // Head is the commit that is checked out, or "" before the first one.
 func (r *Repo) Head(ctx context.Context) (string, error) {
+	// Reading the files saves a process, unless the branch is packed or in a reftable.
+	head := readRef(r.GitDir, "HEAD")
+	if ref, ok := strings.CutPrefix(head, "ref: "); ok {
+		head = readRef(r.CommonDir, ref)
+	}
+	if IsHash(head) {
+		return head, nil
+	}
 	return r.optional(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 }
 
 // Branch is the branch that is checked out, or "" when HEAD is detached.
 func (r *Repo) Branch(ctx context.Context) (string, error) {
 	// Reading the file saves a process. Under reftable it names no real branch.
-	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
-	if name, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok && name != ".invalid" {
+	if name, ok := strings.CutPrefix(readRef(r.GitDir, "HEAD"), "ref: refs/heads/"); ok && name != ".invalid" {
 		return name, nil
 	}
 	ref, err := r.optional(ctx, "symbolic-ref", "--quiet", "HEAD")
 	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+// readRef is "" for a ref that has no file of its own.
+func readRef(dir, ref string) string {
+	text, _ := os.ReadFile(filepath.Join(dir, ref))
+	return strings.TrimSpace(string(text))
 }
 
 // KeepsReflog reports whether git records the moves of HEAD, as it does unless that is turned off.

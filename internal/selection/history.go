@@ -47,7 +47,12 @@ func (a *Access) ReadHistory(ctx context.Context, rev string) error {
 	return nil
 }
 
-func (a *Access) readNewCommits(ctx context.Context, repo *repository, rev string) error {
+func (a *Access) readNewCommits(ctx context.Context, repo *repository, rev string) (err error) {
+	if rev == "HEAD" {
+		if rev, err = repo.Head(ctx); err != nil || rev == "" {
+			return err
+		}
+	}
 	stored, err := a.store.Setting(historyKey)
 	tips := strings.Fields(stored)
 	if err != nil || slices.Contains(tips, rev) {
@@ -65,7 +70,24 @@ func (a *Access) readNewCommits(ctx context.Context, repo *repository, rev strin
 	if _, err := os.Stat(filepath.Join(repo.CommonDir, "shallow")); err == nil {
 		return nil // a later fetch may bring older commits
 	}
-	tips = append(tips, commits[len(commits)-1])
+	return a.addTip(tips, commits[len(commits)-1])
+}
+
+// SkipCommit takes a commit that deletes no file, and so renames none. If its parent's history has been read,
+// its own then counts as read, which saves ReadHistory two processes.
+func (a *Access) SkipCommit(commit, parent string) error {
+	a.historyMu.Lock()
+	defer a.historyMu.Unlock()
+	stored, err := a.store.Setting(historyKey)
+	tips := strings.Fields(stored)
+	if err != nil || a.store.IsReadOnly() || !slices.Contains(tips, parent) || slices.Contains(tips, commit) {
+		return err
+	}
+	return a.addTip(tips, commit)
+}
+
+func (a *Access) addTip(tips []string, commit string) error {
+	tips = append(tips, commit)
 	return a.store.SetSetting(historyKey, strings.Join(tips[max(0, len(tips)-maxTips):], " "))
 }
 

@@ -101,6 +101,12 @@ func configure(ctx context.Context, found *git.Repo) (*repository, error) {
 	return r, nil
 }
 
+// In tells a new selection the repository of its root, which saves the process that would find it.
+func (s *Selection) In(repo *git.Repo) *Selection {
+	s.repositories.byFolder[s.root] = &repository{Repo: repo} // its configuration is read at the first question
+	return s
+}
+
 // OuterRuleFiles names the rule files above the root, and git's index. Both are empty until a question has met a repository.
 func (s *Selection) OuterRuleFiles() (rules []string, index string) {
 	repo := s.repositories.known(s.root)
