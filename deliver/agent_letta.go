@@ -39,6 +39,9 @@ func (a *LettaAgent) Connect(ctx context.Context) (letta.Model, error) {
 		if model, err = a.Verify(ctx, a.id, a.handle); err != nil {
 			return model, err
 		}
+		if err := client.LoadModels(ctx); err != nil {
+			return model, err
+		}
 	}
 	if model, err = a.Measure(ctx, model); err == nil {
 		a.verified, a.model = client, model

@@ -144,3 +144,13 @@ func EstimateTokens(text string) int64 {
 	}
 	return quarters / 4
 }
+
+// LoadModels has a server that has just started read its providers' models. Left to the first turns, those
+// that run side by side cancel each other's reading, and fail with "Unknown model".
+func (c *Client) LoadModels(ctx context.Context) error {
+	if !c.local {
+		return nil
+	}
+	_, err := c.call(ctx, command{Type: "list_models"}) // the server keeps the answer, so a second call costs little
+	return err
+}
