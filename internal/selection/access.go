@@ -43,6 +43,11 @@ func (a *Access) Screen(ctx context.Context, changes []change.Change, committed 
 	if committed {
 		check = a.CheckCommitted
 	}
+	// The rules of a folder that is no longer selected may be unreadable, and need no reading.
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c change.Change) bool {
+		selected, _ := a.Selects(c.Path)
+		return !selected
+	})
 	var paths []string
 	for _, c := range changes {
 		paths = append(paths, c.Path, c.From())
