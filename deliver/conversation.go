@@ -61,7 +61,7 @@ func (r *Runner) conversationOf(ctx context.Context, job *store.Job) (string, er
 		return id, err
 	}
 	job.MessageID = ""
-	id, err := r.Agent.Create(ctx, r.Conversations.Title(job.Route))
+	id, err := r.Agent.Create(ctx, r.Conversations.Title(r.Secrets.Mask("", job.Route)))
 	if err != nil {
 		return "", err
 	}

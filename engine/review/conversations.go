@@ -14,15 +14,20 @@ import (
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
 
 // conversations are those of one review, which the server knows by their titles.
 type conversations struct {
 	project, name string
-	byRoute       map[string]string
+	secrets       *secret.Filter
+	byRoute       map[string]string // by key
 	covered       coverage
 }
+
+// key is a route as it stands in a title, where a token in a file's name is masked.
+func (cs *conversations) key(route string) string { return cs.secrets.Mask("", route) }
 
 // Bind does nothing: a review's agent must not displace the watcher's in the store.
 func (cs *conversations) Bind(*store.Tx) error { return nil }
@@ -32,11 +37,11 @@ func (cs *conversations) Find(job *store.Job) (string, error) {
 	if job.Trigger == store.Dismissal {
 		return cs.nearest(job.Route), nil
 	}
-	return cs.byRoute[job.Route], nil
+	return cs.byRoute[cs.key(job.Route)], nil
 }
 
 func (cs *conversations) Set(job *store.Job, id string) error {
-	cs.byRoute[job.Route] = id
+	cs.byRoute[cs.key(job.Route)] = id
 	return nil
 }
 
@@ -47,7 +52,7 @@ func (cs *conversations) UndoNotice(string) (string, func(*store.Tx) error, erro
 
 // nearest is the route's conversation, or else any of the review's, or "".
 func (cs *conversations) nearest(route string) string {
-	id := cs.byRoute[route]
+	id := cs.byRoute[cs.key(route)]
 	for _, other := range slices.Sorted(maps.Keys(cs.byRoute)) {
 		id = cmp.Or(id, cs.byRoute[other])
 	}

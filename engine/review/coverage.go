@@ -86,7 +86,7 @@ func (r *Review) marks(ctx context.Context, job *store.Job) map[string]string {
 }
 
 func (r *Review) isCovered(route, mark string) bool {
-	return slices.Contains(r.onServer.covered[r.onServer.byRoute[route]], mark)
+	return slices.Contains(r.onServer.covered[r.onServer.byRoute[r.onServer.key(route)]], mark)
 }
 
 // forgetOtherMarks drops the marks of changes that are not in this run. Its turns may resolve
@@ -111,7 +111,7 @@ func (r *Review) cover(ctx context.Context, route string, marks []string) {
 	if len(marks) == 0 || r.IsNameless() {
 		return
 	}
-	conversation, before := r.onServer.byRoute[route], maps.Clone(r.onServer.covered)
+	conversation, before := r.onServer.byRoute[r.onServer.key(route)], maps.Clone(r.onServer.covered)
 	all := slices.Concat(before[conversation], marks)
 	r.onServer.covered[conversation] = all[:min(len(all), maxMarks)]
 	if err := r.writeServer(ctx, route); err != nil {

@@ -27,7 +27,7 @@ type session struct {
 
 // open sets runner up for the review of that name. It contacts nobody.
 func open(ctx context.Context, runner *deliver.Runner, name string, space deliver.Workspace) (_ *session, err error) {
-	s := &session{Runner: runner, onServer: &conversations{project: runner.Config.Project, name: name, byRoute: map[string]string{}, covered: coverage{}}}
+	s := &session{Runner: runner, onServer: &conversations{project: runner.Config.Project, name: name, secrets: runner.Secrets, byRoute: map[string]string{}, covered: coverage{}}}
 	s.Conversations, s.Workspaces, s.Findings = s.onServer, oneWorkspace(space), finding.NewTracker(s.Store, name, s.Secrets)
 	s.Limits.TurnsPerHour = 0
 	s.Events(event.Event{Kind: event.Progress, Text: "Waiting for another review in this folder"})

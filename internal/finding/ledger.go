@@ -49,7 +49,7 @@ type Entry struct {
 }
 
 func (tr *Tracker) entry(f store.Finding) Entry {
-	e := Entry{Issue: f.Issue, Route: f.Route, Why: f.Why, Time: f.Time, Commit: f.Commit}
+	e := Entry{Issue: f.Issue, Route: tr.secrets.Mask("", f.Route), Why: f.Why, Time: f.Time, Commit: f.Commit}
 	e.Path, e.Places = tr.secrets.Mask("", f.Path), slices.Compact([]store.Place{f.Places[0], f.Places[len(f.Places)-1]})
 	for i := range e.Places {
 		e.Places[i].Path = tr.secrets.Mask("", e.Places[i].Path)
