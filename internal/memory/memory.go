@@ -40,8 +40,30 @@ func New(st *store.Store, secrets *secret.Filter, events event.Sink) *Memory {
 }
 
 // Add keeps a sentence that was meant as a lesson, for the files that a glob matches or, with "", for all.
-func (m *Memory) Add(text, pattern string, source event.Source) (l event.Lesson, isNew bool, err error) {
-	l = event.Lesson{For: strings.TrimSpace(pattern), Source: source}
+func (m *Memory) Add(text, pattern string, source event.Source) (event.Lesson, bool, error) {
+	return m.add(event.Lesson{Source: source}, text, pattern)
+}
+
+// Reword replaces a lesson by one on the same occasion. The old one goes only once the new one is kept.
+func (m *Memory) Reword(id, text, pattern string) (event.Lesson, error) {
+	all, err := m.store.Lessons()
+	if err != nil {
+		return event.Lesson{}, err
+	}
+	i := slices.IndexFunc(all, func(l event.Lesson) bool { return l.ID == id })
+	if i < 0 {
+		return event.Lesson{}, problem.Setup("Add the text as a new lesson.", "there is no lesson %q", id)
+	}
+	old := all[i]
+	l, _, err := m.add(event.Lesson{Source: old.Source, Path: old.Path, About: old.About, Finding: old.Finding}, text, pattern)
+	if err == nil && l.ID != id {
+		_, err = m.Forget(id)
+	}
+	return l, err
+}
+
+func (m *Memory) add(l event.Lesson, text, pattern string) (_ event.Lesson, isNew bool, _ error) {
+	l.For = strings.TrimSpace(pattern)
 	if size := len(strings.TrimSpace(text)); size > MaxText {
 		return l, false, problem.Setup("Say it in a sentence or two, or put a longer text in REVIEW.md.",
 			"a lesson has at most %d bytes, and this one has %d", MaxText, size)
