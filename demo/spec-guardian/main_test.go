@@ -13,12 +13,17 @@ func TestEachDriftIsReportedAndRepaired(t *testing.T) {
 	run := demotest.Start(t)
 	run.Finish(0,
 		`^ok\s+shipping`,
-		`to named:spec`, `error: FreeFrom is 7500, but SPEC.md says 5000`,
-		`to named:tests`, `warning: No test expects FreeFrom to be 7500`, `^--- FAIL`,
+		`to named:`, `to named:`, `^--- FAIL`,
 		`^Policy: ask`, `^\+\sFreeFrom += 5000`, `of this turn: y$`, `^The agent wrote`, `^ok\s+shipping`,
 		`^Policy: yolo`, `^\+\sBaseFee += 940`, `^\+\sBaseFee += 490`, `^ok\s+shipping`,
 		`git commit`, `^Committed \w+ on hypervigilant/`, `^--- FAIL`,
 		`worktree diff`, `^\+\sPerKilogram = 120`, `^Merged 1 commit`, `^Removed`, `^ok\s+shipping`)
+	// The two reviewers run side by side, so either may report first.
+	for _, report := range []string{"error: FreeFrom is 7500, but SPEC.md says 5000", "warning: No test expects FreeFrom to be 7500"} {
+		if before, _, _ := strings.Cut(run.Output(), "--- FAIL"); !strings.Contains(before, report) {
+			t.Errorf("the first drift was not reported as %q", report)
+		}
+	}
 	if n := strings.Count(run.Output(), "of this turn:"); n != 1 {
 		t.Errorf("asked %d times, want once", n)
 	}

@@ -23,9 +23,9 @@ func Edit(path, old, replacement, done string) Action {
 	return Action{standin.Use("Edit", map[string]string{"file_path": path, "old_string": old, "new_string": replacement}), "Changed", done}
 }
 
-// Report raises a finding at a line.
+// Report raises a finding at a line, also where another reviewer has raised one.
 func Report(at patch.Line, severity, message, done string) Action {
-	arguments := map[string]any{"path": at.Path, "line": at.Number, "severity": severity, "message": message}
+	arguments := map[string]any{"path": at.Path, "line": at.Number, "severity": severity, "message": message, "different": true}
 	return Action{standin.Use(finding.ReportTool, arguments), "Recorded", done}
 }
 
