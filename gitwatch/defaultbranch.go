@@ -58,7 +58,7 @@ func (r *Repo) treeAt(ctx context.Context, rev string) (*treeFS, error) {
 func (r *Repo) isOnDefault() bool {
 	name := r.defaultRef.Load()
 	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD")) // if it cannot be read, git is asked
-	if name == nil { // the first of the candidates needs no search
+	if name == nil {                                        // the first of the candidates needs no search
 		remote, _ := os.ReadFile(filepath.Join(r.CommonDir, remoteHead))
 		branch := strings.TrimPrefix(strings.TrimSpace(string(remote)), "ref: refs/remotes/origin/")
 		name = new("refs/heads/" + cmp.Or(branch, usualDefaults[0]))
