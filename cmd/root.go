@@ -37,6 +37,7 @@ type grammar struct {
 	Fix           fixCmd           `cmd:"" help:"Apply the fixes of findings, or ask the agent for them."`
 	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
 	Hooks         hooksCmd         `cmd:"" help:"Have each git commit reviewed."`
+	Service       serviceCmd       `cmd:"" help:"Watch all your projects in the background, in one process."`
 	Worktree      worktreeCmd      `cmd:"" help:"Look at, merge or remove the agent's branch."`
 	Doctor        doctorCmd        `cmd:"" help:"Check the configuration, the agent, git and the drive."`
 	Completion    completionCmd    `cmd:"" help:"Print the completion script for a shell."`

@@ -86,11 +86,14 @@ func (o *Outbox) release(job *store.Job) error {
 func (o *Outbox) Announce(reason error) { o.reasons.announce(everyRoute, reason) }
 
 // Failure is why not everything was delivered in full, or nil.
-func (o *Outbox) Failure() error {
+func (o *Outbox) Failure() error { return errors.Join(o.Obstacle(), o.stopped) }
+
+// Obstacle is why jobs wait, or nil.
+func (o *Outbox) Obstacle() error {
 	reasons := []error{o.shared.err}
 	for _, id := range slices.Sorted(maps.Keys(o.retries)) {
 		reasons = append(reasons, o.retries[id].err)
 	}
 	reasons = slices.CompactFunc(reasons, func(a, b error) bool { return a != nil && b != nil && a.Error() == b.Error() })
-	return errors.Join(append(reasons, o.stopped)...)
+	return errors.Join(reasons...)
 }

@@ -13,7 +13,9 @@ import (
 	"sync/atomic"
 
 	"hypervigilant/guard"
+	"hypervigilant/internal/backend"
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/notify"
 	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
@@ -24,6 +26,9 @@ type Options struct {
 	Asker  guard.Asker // nil without a terminal
 	Poll   bool        // treat the root as a network drive
 	DryRun bool        // show each message, contact nobody and store nothing
+
+	Servers *backend.Pool // shared with other engines; with nil, a run owns its server
+	Desktop bool          // notify the desktop, unless the configuration says not to
 }
 
 // Engine is safe for concurrent use.
@@ -35,6 +40,8 @@ type Engine struct {
 	sequence  atomic.Int64
 	withheld  atomic.Pointer[string] // what tellWithheld saw last
 	untrusted atomic.Pointer[string] // the check command that checker told of last
+	obstacle  atomic.Pointer[error]
+	notifier  atomic.Pointer[notify.Notifier] // of the Run that delivers unattended
 }
 
 // New opens nothing yet.

@@ -16,6 +16,9 @@ func (e *Engine) emit(ev event.Event) {
 		ev.Sequence = e.sequence.Add(1)
 		e.recorder.add(ev)
 	}
+	if n := e.notifier.Load(); n != nil {
+		n.Hear(ev)
+	}
 	e.opts.Events(ev)
 }
 

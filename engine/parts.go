@@ -58,6 +58,7 @@ func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runne
 		if err != nil {
 			return err
 		}
+		server.Share(e.opts.Servers)
 		runner.Agent, runner.Limits = deliver.NewLettaAgent(server, cfg.AgentID, cfg.Model), cfg.Limits
 	}
 	return e.withStore(ctx, open, func(st *store.Store) error {

@@ -65,6 +65,7 @@ func (r *run) run(ctx context.Context) error {
 	if err := r.open(ctx); err != nil {
 		return err
 	}
+	r.startNotifier()
 	defer r.watchReplaced(ctx)()
 	// Whatever ends the run aborts its turns first, and then waits for them.
 	ctx, abort := context.WithCancel(ctx)
@@ -113,6 +114,7 @@ func (r *run) loop(ctx context.Context) error {
 	for lastGood := time.Now(); ; {
 		again, err := r.step(ctx)
 		r.updateHookLine(ctx, err)
+		r.noteObstacle(err)
 		wake := r.woken
 		switch {
 		case ctx.Err() != nil || isFatal(err):
@@ -142,7 +144,8 @@ func (r *run) loop(ctx context.Context) error {
 // isFatal reports a failure that ends a run at once, with its turns.
 func isFatal(err error) bool {
 	_, changed := errors.AsType[*changedError](err)
-	return changed || store.IsDamaged(err) || errors.Is(err, store.ErrRemoved)
+	_, leaves := errors.AsType[*leaveError](err)
+	return changed || leaves || store.IsDamaged(err) || errors.Is(err, store.ErrRemoved)
 }
 
 // step takes in what is due, and starts the turns that are ready. It returns when there is more to do, or zero.

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"hypervigilant/engine/intake"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/clock"
 	"hypervigilant/internal/display"
@@ -32,6 +31,20 @@ func (r *run) beginWatch(ctx context.Context) (err error) {
 	// The server starts while the folder is read. Closing the agent ends this.
 	connected := make(chan error, 1)
 	go func() { connected <- r.runner.Connect(ctx) }()
+	if err := r.watchSaves(ctx); err != nil {
+		return err
+	}
+	// A mistake in the setup ends the watch. An outage is waited out.
+	if err := <-connected; problem.IsSetup(err) || ctx.Err() != nil {
+		return err
+	} else if err != nil {
+		r.outbox.Announce(err)
+	}
+	return nil
+}
+
+// watchSaves reads the folder, and starts polling it.
+func (r *run) watchSaves(ctx context.Context) error {
 	saves, err := r.openSaves(ctx, false)
 	if err != nil {
 		return err
@@ -42,29 +55,28 @@ func (r *run) beginWatch(ctx context.Context) (err error) {
 	var polling sync.WaitGroup
 	polling.Go(func() { _ = saves.Poll(ctx, r.wake) }) // it fails only in its first sweep, which is done
 	r.onClose(polling.Wait)
-	go r.listen(ctx, saves) // not waited for, as its drive may hang
-
-	// A mistake in the setup ends the watch. An outage is waited out.
-	if err := <-connected; problem.IsSetup(err) || ctx.Err() != nil {
-		return err
-	} else if err != nil {
-		r.outbox.Announce(err)
-	}
+	go r.listen(ctx, saves.GitHasMoved) // not waited for, as its drive may hang
 	return nil
 }
 
-// listen wakes the loop for what is no save: a queued commit, a message, a move by git, or a change to the setup.
-func (r *run) listen(ctx context.Context, saves *intake.Saves) {
+// listen wakes the loop for what is no save: a queued commit, a message, a change to the setup, or other news.
+// It is also what notices a drive that hangs.
+func (r *run) listen(ctx context.Context, hasNews func() bool) {
 	lookAtQueue := func() {
 		if entries, _ := r.queue.Pending(); len(entries) > 0 {
 			r.wake()
 		}
 	}
+	hung := time.AfterFunc(hungStep, func() { r.setObstacle(NotAnswering(r.project.Root)) })
+	defer hung.Stop()
 	for ctx.Err() == nil {
+		if wasHung := !hung.Reset(hungStep); wasHung {
+			r.wake()
+		}
 		if r.checkConfig(ctx) != nil || r.checkRepository() != nil {
 			r.wake()
 		}
-		if left, _ := r.store.HasMessages(); left || saves.GitHasMoved() {
+		if left, _ := r.store.HasMessages(); left || hasNews() {
 			r.wake()
 		}
 		pause := setupCheck

@@ -54,6 +54,7 @@ func newWorld(env *testscript.Env) error {
 		runtime.DirVariable+"="+suite.runtimeDir,
 		"AGENT="+agent, "SERVER_URL="+w.rig.URL, "MODEL="+standin.Handle, "SMALL_MODEL="+standin.SmallHandle,
 		"MODEL_URL="+suite.model.URL, "CLOUD_KEY="+standin.CloudKey, "GIT_CONFIG_NOSYSTEM=1",
+		"DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(home, "bus"), // never the desktop of whoever runs the tests
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	env.Vars = append(env.Vars, standin.Loopback(suite.cloud.URL)...)
 	_ = os.Remove(filepath.Join(w.work, ".tmp"))

@@ -20,22 +20,22 @@ var errClosed = fmt.Errorf("%w: the program is stopping", letta.ErrDisconnected)
 type Options struct {
 	Connection config.Connection
 	Credential string // the Cloud key or the remote server's token
-
-	// AgentID is the agent for which a server may be shared with this user's other commands, or "".
-	AgentID string
+	Borrow     bool   // use a server that another of this user's commands lends, if there is one
 }
 
 // Backend is safe for concurrent use.
 type Backend struct {
 	opts    Options
 	runtime runtime.Runtime
-	lender  bool // it outlasts other commands, so they use its server and it uses none of theirs
+	lender  bool  // it outlasts other commands, so they use its server and it uses none of theirs
+	pool    *Pool // if set, it owns the server
 	open    context.Context
 	close   context.CancelFunc
 
-	turn   chan struct{} // a mutex that can be waited for under a context; it guards the rest
-	server *runtime.Server
-	client *letta.Client
+	turn     chan struct{} // a mutex that can be waited for under a context; it guards the rest
+	server   *runtime.Server
+	client   *letta.Client
+	giveBack func() // ends the loan of another's server; nil without one
 }
 
 // New starts and dials nothing.
@@ -54,6 +54,9 @@ func New(opts Options) (*Backend, error) {
 // Lend has a server that is started from now on offered to others. Call it before Client.
 func (b *Backend) Lend() { b.lender = true }
 
+// Share takes the server from pool, unless that is nil. Call it before Client.
+func (b *Backend) Share(pool *Pool) { b.pool = pool }
+
 // Client returns the live client. After a lost connection it dials again, and first replaces an
 // owned server: a fresh one has no half-done turn to wait for.
 func (b *Backend) Client(ctx context.Context) (*letta.Client, error) {
@@ -66,21 +69,29 @@ func (b *Backend) Client(ctx context.Context) (*letta.Client, error) {
 	if b.open.Err() != nil {
 		return nil, errClosed
 	}
+	var shared *sharedServer
+	if b.pool != nil && b.opts.Connection.Backend != config.BackendRemote {
+		if shared = b.pool.serverFor(b.agents()); shared == nil {
+			return nil, errClosed
+		}
+		shared.use()
+	}
 	if b.client != nil && b.client.Err() == nil {
 		return b.client, nil
 	}
+	lost := b.client
 	b.release()
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(b.open, cancel)()
 	var err error
-	b.client, err = b.dial(ctx)
+	b.client, err = b.dial(ctx, shared, lost)
 	return b.client, err
 }
 
-// dial connects to the remote server, to one that is lent, or to one that it starts.
-func (b *Backend) dial(ctx context.Context) (*letta.Client, error) {
+// dial connects to the remote server, to the pool's, to one that is lent, or to one that it starts.
+func (b *Backend) dial(ctx context.Context, shared *sharedServer, lost *letta.Client) (client *letta.Client, err error) {
 	conn := b.opts.Connection
 	opts := letta.Options{Timeout: conn.RequestTimeout.Duration()}
 	dial := func(at runtime.Address) (*letta.Client, error) {
@@ -95,32 +106,50 @@ func (b *Backend) dial(ctx context.Context) (*letta.Client, error) {
 		return dial(runtime.Address{URL: address, Token: b.opts.Credential})
 	}
 
-	agents := runtime.Agents{CloudKey: b.opts.Credential}
-	if conn.Backend == config.BackendLocal {
-		agents = runtime.Agents{Store: runtime.Store()}
+	agents := b.agents()
+	if agents.Store != "" {
 		opts.LockStore = func(ctx context.Context) (func(), error) { return runtime.LockStore(ctx, agents.Store) }
 	}
-	if lent, ok := b.runtime.Borrow(agents, b.opts.AgentID); ok && !b.lender {
-		if client, err := dial(lent); err == nil {
-			return client, nil
+	if shared != nil {
+		return shared.connect(ctx, lost, func() (*runtime.Server, error) { return b.start(ctx) }, dial)
+	}
+	if b.opts.Borrow && !b.lender {
+		if lent, giveBack, ok := b.runtime.Borrow(agents); ok {
+			if client, err := dial(lent); err == nil {
+				b.giveBack = giveBack
+				return client, nil
+			}
+			giveBack()
 		}
 	}
-	if err := b.start(ctx, agents); err != nil {
+	if b.server, err = b.start(ctx); err != nil {
 		return nil, err
 	}
 	return dial(b.server.Address)
 }
 
-func (b *Backend) start(ctx context.Context, agents runtime.Agents) (err error) {
+func (b *Backend) agents() runtime.Agents {
+	if b.opts.Connection.Backend == config.BackendLocal {
+		return runtime.Agents{Store: runtime.Store()}
+	}
+	return runtime.Agents{CloudKey: b.opts.Credential}
+}
+
+func (b *Backend) start(ctx context.Context) (*runtime.Server, error) {
 	if limit := b.opts.Connection.StartupTimeout.Duration(); limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("connection.startup_timeout_ms ran out after %s", limit))
 		defer cancel()
 	}
-	if b.server, err = b.runtime.Serve(ctx, agents); err != nil || !b.lender {
-		return err
+	server, err := b.runtime.Serve(ctx, b.agents())
+	if err != nil || !b.lender && b.pool == nil {
+		return server, err
 	}
-	return b.runtime.Lend(b.server, agents, b.opts.AgentID)
+	if err := b.runtime.Lend(server, b.agents()); err != nil {
+		server.Close()
+		return nil, err
+	}
+	return server, nil
 }
 
 // Close ends the connection and an owned server, also while that is starting.
@@ -138,7 +167,10 @@ func (b *Backend) release() {
 	if b.server != nil {
 		b.server.Close()
 	}
-	b.client, b.server = nil, nil
+	if b.giveBack != nil {
+		b.giveBack()
+	}
+	b.client, b.server, b.giveBack = nil, nil, nil
 }
 
 // socketURL turns a configured URL into that of the WebSocket. A path is a proxy's prefix.

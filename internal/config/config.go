@@ -78,6 +78,7 @@ type Config struct {
 	Tools            Tools      `key:"tools" pin:"value"`
 	Worktree         Worktree   `key:"worktree"`
 	Check            Check      `key:"check"`
+	Notify           Notify     `key:"notify" personal:"true"`
 	PromptRules      []Rule     `key:"prompt_rules" blank:"true"`
 }
 
@@ -141,6 +142,21 @@ type Check struct {
 	Timeout Millis `key:"timeout_ms" min:"1"`
 }
 
+// Notify says who is told of new findings, and of delivery that has stayed stuck.
+type Notify struct {
+	Desktop    bool   `key:"desktop"`
+	On         string `key:"on" enum:"error,warning,note"`
+	Command    string `key:"command" blank:"true" pin:"command"` // "" is none
+	StuckAfter Millis `key:"stuck_after_ms" min:"1"`
+	HasDesktop bool   // the key is given
+}
+
+// InService turns the desktop on, unless the configuration says otherwise.
+func (n Notify) InService() Notify {
+	n.Desktop = n.Desktop || !n.HasDesktop
+	return n
+}
+
 // Rule adds a prompt to the changes that it matches, in a named conversation if it has one.
 type Rule struct {
 	Name         string         `key:"name" required:"true"`
@@ -186,5 +202,6 @@ func Default() *Config {
 		Limits:           Limits{TurnsPerHour: 120, StepsPerTurn: 50, ContextTokens: 32_000, TurnTimeout: 900_000},
 		Worktree:         Worktree{AutoCommit: true, BranchPrefix: "hypervigilant"},
 		Check:            Check{Timeout: 120_000},
+		Notify:           Notify{On: "warning", StuckAfter: 120_000},
 	}
 }

@@ -109,6 +109,8 @@ func (f *File) Config(personal *File) (*Config, error) {
 		return nil, err
 	}
 	_, c.Batching.Explicit = f.values["batching"]
+	notify, _ := merged.values["notify"].(map[string]any)
+	_, c.Notify.HasDesktop = notify["desktop"]
 	// The shared file was written for another connection, and one person's choice can only narrow it.
 	if slices.Contains(c.Personal, "connection") && c.DiffOnly() {
 		c.Mode, c.Worktree.Enabled = ModeReview, false

@@ -16,6 +16,8 @@ type Issue struct {
 	Fix string `json:"fix,omitempty"`
 	// Removed says that it is about lines which stood at Line, or with Line 0 about a deleted file.
 	Removed bool `json:"removed,omitempty"`
+	// Repeated is set in the event of a report that an earlier turn had made already.
+	Repeated bool `json:"-"`
 }
 
 // LastLine is where the finding's lines end.

@@ -111,6 +111,13 @@ func (c *Client) Done() <-chan struct{} { return c.alive.Done() }
 // Err says why the connection ended, and is nil until then.
 func (c *Client) Err() error { return context.Cause(c.alive) }
 
+// IsBusy reports a live connection with a conversation open.
+func (c *Client) IsBusy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.Err() == nil && c.hasSessions()
+}
+
 // Close ends the connection. The server cancels any turn that runs on it.
 func (c *Client) Close() { c.drop(net.ErrClosed) }
 

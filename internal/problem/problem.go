@@ -4,6 +4,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Problem is a failure that a person can put right.
@@ -32,6 +33,11 @@ func Cure(err error) string {
 		return p.Cure
 	}
 	return ""
+}
+
+// Sentences is a failure followed by its cure.
+func Sentences(err error) string {
+	return strings.TrimSpace(strings.TrimSuffix(err.Error(), ".") + ". " + Cure(err))
 }
 
 // IsSetup reports whether err comes from wrong usage or configuration.

@@ -13,11 +13,12 @@ import (
 // grace is how long a command may take to leave once it is asked to, and how long its output is awaited once it has.
 const grace = time.Second
 
-// Shell is a line for the system's shell: sh, or cmd.exe on Windows. It gets no input.
+// Shell is a line for the system's shell: sh, or cmd.exe on Windows.
 type Shell struct {
 	Line   string
 	Dir    string
 	Env    []string
+	Input  io.Reader // may be nil
 	Output io.Writer // both streams, in order
 }
 
@@ -30,6 +31,7 @@ func (s Shell) Run(ctx context.Context) error {
 	}
 	defer closeFiles()
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.Dir, s.Env, s.Output, s.Output, grace
+	cmd.Stdin = s.Input
 	runtime.LockOSThread() // Linux ties the child's life to the thread that started it
 	defer runtime.UnlockOSThread()
 	release, err := Start(cmd)

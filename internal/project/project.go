@@ -81,6 +81,9 @@ func (p *Project) configure(file *config.File) error {
 	return err
 }
 
+// OtherConfig is the absolute path of the configuration, or "" if that is the root's own.
+func (p *Project) OtherConfig() string { return p.configFile }
+
 // Secrets returns the project's secret filter. It knows the credential when there is one to find.
 func (p *Project) Secrets() *secret.Filter {
 	credential, _ := p.Config.Credential(p.Root) // Backend reports a missing one
@@ -98,7 +101,7 @@ func (p *Project) Backend() (*backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return backend.New(backend.Options{Connection: p.Config.Connection, Credential: credential, AgentID: p.Config.AgentID})
+	return backend.New(backend.Options{Connection: p.Config.Connection, Credential: credential, Borrow: true})
 }
 
 // AgentKey identifies the configured agent and backend in the store.

@@ -46,6 +46,14 @@ func userDir() string {
 // settingsDir holds a folder for each root. Its name closes it to the agent, even in a watched home folder.
 func settingsDir() string { return below(userDir(), config.DefaultStateDir) }
 
+// UserFolder is a folder for what concerns all of this user's projects, closed to the agent as their settings are.
+func UserFolder(name string) (string, error) {
+	if settingsDir() == "" {
+		return "", errNoUserDir
+	}
+	return below(settingsDir(), name), nil
+}
+
 func settingsOf(root string) string { return below(settingsDir(), folderName(root)) }
 
 // below is filepath.Join, except that nothing lies below "".

@@ -84,6 +84,17 @@ func Owner(dir string) string {
 	return ownerName(dir)
 }
 
+// ErrOwned means that another process delivers for the project.
+var ErrOwned = errors.New("it is already being watched")
+
+// CheckUnowned is for a process that stands by while dir has an owner.
+func CheckUnowned(dir string) error {
+	if owner := Owner(dir); owner != "" {
+		return problem.New("The service takes over when that ends.", "%w, by %s", ErrOwned, owner)
+	}
+	return nil
+}
+
 // IsLocked reports whether a process holds the named lock in dir. It creates nothing.
 func IsLocked(dir, name string) bool {
 	lock := flock.New(filepath.Join(dir, name), flock.SetFlag(os.O_RDONLY))
