@@ -52,12 +52,20 @@ func (c askCmd) Run(app *App) (err error) {
 	return e.Ask(app.Ctx, q)
 }
 
+// nextMessage asks again after a message that cannot be sent, so that a slip does not end the conversation.
 func (app *App) nextMessage(ctx context.Context) (string, error) {
-	text, err := app.Term.Message(ctx, ">")
-	if errors.Is(err, ui.ErrNoAnswer) {
-		err = io.EOF
+	for {
+		text, err := app.Term.Message(ctx, ">")
+		if errors.Is(err, ui.ErrNoAnswer) {
+			return "", io.EOF
+		} else if err != nil {
+			return "", err
+		}
+		if err = (engine.Question{Text: text}).Check(); err == nil {
+			return text, nil
+		}
+		app.Term.Error(app.printable(err))
 	}
-	return text, err
 }
 
 // submitTyped sends what the person types into a running watcher.

@@ -17,7 +17,7 @@ import (
 // Ask sends a person's message and waits for the answer, which arrives as events. The turn runs
 // in this process, also beside a watcher, so that approvals appear where the person asked.
 func (e *Engine) Ask(ctx context.Context, q Question) error {
-	if err := q.check(); err != nil {
+	if err := q.Check(); err != nil {
 		return err
 	}
 	return e.Converse(ctx, q, func(context.Context) (string, error) { return "", io.EOF })

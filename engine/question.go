@@ -28,7 +28,8 @@ type Question struct {
 	Teaches bool   // the person wrote it, so the agent may draw a lesson from it
 }
 
-func (q Question) check() error {
+// Check refuses a text that is empty or too long.
+func (q Question) Check() error {
 	switch {
 	case strings.TrimSpace(q.Text) == "":
 		return problem.Setup("Give the text as an argument, or on standard input.", "the message is empty")
@@ -40,7 +41,7 @@ func (q Question) check() error {
 
 // enqueue puts a message into the outbox, and returns its job's id. The slot is that of the process that waits for it, or 0.
 func (p *parts) enqueue(ctx context.Context, q Question, slot int) (id int64, err error) {
-	if err := q.check(); err != nil {
+	if err := q.Check(); err != nil {
 		return 0, err
 	}
 	job := store.Job{Trigger: store.Message, Note: p.secrets.Mask("", strings.ToValidUTF8(strings.TrimSpace(q.Text), "\uFFFD")),

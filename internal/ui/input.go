@@ -121,7 +121,7 @@ func (in *input) pass(got typed) bool {
 func (in *input) read() (got typed) {
 	var line []byte
 	for one := make([]byte, 1); ; line = append(line, one[0]) {
-		if _, err := io.ReadFull(in.file, one); err != nil {
+		if err := in.readByte(one); err != nil {
 			return typed{err: ErrNoAnswer}
 		}
 		if len(line) == 0 {
@@ -133,5 +133,15 @@ func (in *input) read() (got typed) {
 			got.line = strings.TrimSpace(string(line))
 			return got
 		}
+	}
+}
+
+// readByte waits while the program is a background job, whose reads fail.
+func (in *input) readByte(one []byte) error {
+	for {
+		if _, err := io.ReadFull(in.file, one); err == nil || !isBackground(in.file) {
+			return err
+		}
+		time.Sleep(readPause)
 	}
 }

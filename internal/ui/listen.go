@@ -11,6 +11,8 @@ const (
 	pasteGap = 50 * time.Millisecond
 	// readPause follows a read that failed, as it does in a background job.
 	readPause = time.Second
+	// maxTypedLine is a little under the 4,095 bytes past which Linux silently drops the rest of a line.
+	maxTypedLine = 4000
 )
 
 // Listen calls heard with whatever the person types while no question is open, until ctx ends.
@@ -30,7 +32,7 @@ func (t *Terminal) Listen(ctx context.Context, heard func(text string)) {
 			}
 			if _, isAnswer := parseAnswer(text); isAnswer && !strings.ContainsAny(text, " \n") {
 				t.Notef("No question is open, so %q was not sent.", text)
-			} else if text != "" {
+			} else if text != "" && t.isWhole(text) {
 				heard(text)
 			}
 		}
@@ -38,7 +40,26 @@ func (t *Terminal) Listen(ctx context.Context, heard func(text string)) {
 }
 
 // Message waits for the person's next message, which may be a paste of several lines.
-func (t *Terminal) Message(ctx context.Context, prompt string) (text string, err error) {
+func (t *Terminal) Message(ctx context.Context, prompt string) (string, error) {
+	for {
+		if text, err := t.paste(ctx, prompt); err != nil || t.isWhole(text) {
+			return text, err
+		}
+	}
+}
+
+// isWhole tells the person of a message that the terminal may have cut.
+func (t *Terminal) isWhole(text string) bool {
+	for line := range strings.Lines(text) {
+		if len(line) > maxTypedLine {
+			t.Notef("That was not sent: a terminal cuts a line this long. Break it into lines, or pipe it to `hypervigilant ask`.")
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Terminal) paste(ctx context.Context, prompt string) (text string, err error) {
 	err = t.converse(ctx, func() error {
 		text, err = t.prompt(ctx, prompt, func(line string) bool { return line != "" })
 		for err == nil {

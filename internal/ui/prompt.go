@@ -5,7 +5,9 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
+	"hypervigilant/internal/clock"
 	"hypervigilant/internal/tool"
 )
 
@@ -106,6 +108,9 @@ func (t *Terminal) converse(ctx context.Context, talk func() error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	if err := t.awaitForeground(ctx); err != nil {
+		return err
+	}
 	t.printReplies()
 	t.mu.Lock()
 	t.setProgress("")
@@ -119,6 +124,17 @@ func (t *Terminal) converse(ctx context.Context, talk func() error) error {
 		t.release()
 	}()
 	return talk()
+}
+
+// awaitForeground keeps a background job from asking, for which the system would stop the whole program.
+func (t *Terminal) awaitForeground(ctx context.Context) (err error) {
+	if isBackground(t.input.file) {
+		t.Notef("A question waits for you; `fg` shows it.")
+	}
+	for err == nil && isBackground(t.input.file) {
+		err = clock.Sleep(ctx, time.Now().Add(readPause), nil)
+	}
+	return err
 }
 
 // prompt repeats a question until accept likes the answer.
