@@ -16,8 +16,10 @@ import (
 // Only `include` is widened so. What the configuration in force excludes, or holds for a secret, is never sent.
 type scope struct {
 	cfg           *config.Config
+	name          string // of its file, at the end of the range
 	inForce       *selection.Selection
 	before, after *selection.Selection // nil unless the range changes the configuration, and that version can be read
+	unreadable    error                // why the version before the range cannot be read
 }
 
 func newScope(inForce *selection.Selection, cfg *config.Config, root string, base, end fs.FS) scope {
@@ -28,8 +30,9 @@ func newScope(inForce *selection.Selection, cfg *config.Config, root string, bas
 	}
 	oldName, oldText := firstOf(base, names)
 	newName, newText := firstOf(end, names)
-	if !bytes.Equal(oldText, newText) {
-		s.before, s.after = selectionOf(inForce, oldName, oldText), selectionOf(inForce, newName, newText)
+	if s.name = newName; !bytes.Equal(oldText, newText) {
+		s.before, s.unreadable = selectionOf(inForce, oldName, oldText)
+		s.after, _ = selectionOf(inForce, newName, newText) // an invalid one has never been in force
 	}
 	return s
 }
@@ -43,14 +46,16 @@ func firstOf(files fs.FS, names []string) (name string, text []byte) {
 	return "", nil
 }
 
-// selectionOf is nil for a version that is absent or invalid, which can never have selected anything.
-func selectionOf(inForce *selection.Selection, name string, text []byte) *selection.Selection {
-	include, exclude, err := config.Globs(name, text)
-	if name == "" || err != nil {
-		return nil
+// selectionOf is nil for a version that is absent or invalid.
+func selectionOf(inForce *selection.Selection, name string, text []byte) (*selection.Selection, error) {
+	if name == "" {
+		return nil, nil
 	}
-	other, _ := inForce.With(selection.Globs{Include: include.Patterns(), Exclude: exclude.Patterns()}) // they have just compiled
-	return other
+	include, exclude, err := config.Globs(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return inForce.With(selection.Globs{Include: include.Patterns(), Exclude: exclude.Patterns()})
 }
 
 func (s scope) selects(path string) (ok bool, reason string) {
@@ -65,6 +70,11 @@ func (s scope) selects(path string) (ok bool, reason string) {
 // hides reports a file that the range itself takes out of review, with an exclusion that is in force.
 func (s scope) hides(path string) bool {
 	return asksFor(s.before, path) && !asksFor(s.after, path) && s.cfg.Exclude.Match(path) && !s.inForce.IsSecret(path)
+}
+
+// mayHide reports an unselected file that the base, whose configuration cannot be read, may have asked for.
+func (s scope) mayHide(path string) bool {
+	return s.unreadable != nil && path != s.name && !s.inForce.IsSecret(path)
 }
 
 // whyNot words why a file is not selected.

@@ -57,6 +57,10 @@ func (r *Review) checkReadable() error {
 		failure = problem.New("Commit the exclusion on its own, ahead of these changes. To send them after all, give the earlier configuration as --config.",
 			"these changes both exclude and change %s, which was selected before", r.nameFirst(hidden))
 	}
+	if unsure := slices.DeleteFunc(slices.Clone(s.Unselected), func(path string) bool { return !s.scope.mayHide(path) }); len(unsure) > 0 {
+		failure = problem.New("Commit the repair of the configuration on its own, ahead of these changes.",
+			"the configuration before these changes is invalid, so there is no telling whether it selected %s: %v", r.nameFirst(unsure), s.scope.unreadable)
+	}
 	var turned []string
 	for _, c := range s.Changes {
 		if c.Old != nil && c.New != nil && !c.Old.Binary && c.Old.Size > 0 && c.New.Binary {
