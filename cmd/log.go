@@ -88,8 +88,10 @@ func (c logCmd) print(term *ui.Terminal, turn store.Turn) {
 	for _, f := range turn.Findings {
 		term.Printf("  %-7s %s %s %s\n", f.Severity, ui.Cyan(f.Place()+":"), f.Message, ui.Dim("["+f.ID+"]"))
 	}
-	if turn.Request != "" {
+	if turn.ByPerson {
 		term.Printf("  > %s\n", ui.Text(strings.ReplaceAll(turn.Request, "\n", "\n  > ")))
+	} else if turn.Request != "" { // a program wrote it, and it may quote anyone
+		term.Printf("  sent    %s\n", ui.Text(strings.ReplaceAll(strings.TrimSpace(turn.Request), "\n", "\n          ")))
 	}
 	if turn.Problem != "" {
 		term.Printf("  error   %s\n", turn.Problem)

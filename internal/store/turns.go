@@ -44,8 +44,8 @@ type Turn struct {
 	Trigger   Trigger       `json:"trigger"`
 	Route     string        `json:"route"`
 	Commit    string        `json:"commit,omitempty"`
-	Request   string        `json:"request,omitempty"` // the message that was sent on a person's behalf
-	ByPerson  bool          `json:"-"`                 // the person wrote Request themselves; stored only for the search
+	Request   string        `json:"request,omitempty"`   // the message that was sent on a person's behalf
+	ByPerson  bool          `json:"by_person,omitempty"` // the person wrote Request themselves
 	FileCount int           `json:"file_count"`
 	Files     []event.File  `json:"files"`
 	Reply     string        `json:"reply"`
@@ -106,7 +106,7 @@ func (s *Store) Turns(f TurnFilter) ([]Turn, error) {
 		f.Limit = -1
 	}
 	pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(f.Text) + "%"
-	return collect(s.db, scanTurn, `SELECT id, started, cause, route, commit_hash, outcome, problem, request, file_count, files, edits, findings, reply,
+	return collect(s.db, scanTurn, `SELECT id, started, cause, route, commit_hash, outcome, problem, request, by_person, file_count, files, edits, findings, reply,
 		prompt_tokens, completion_tokens, total_tokens FROM turns
 		WHERE (?1 = 0 OR id = ?1)
 		AND (?2 = '' OR instr(files, 'path":' || ?2) OR instr(files, 'path":' || ?3) OR instr(edits, ?2) OR instr(edits, ?3))
@@ -126,7 +126,7 @@ func (s *Store) Tokens() (used, total int64, err error) {
 func scanTurn(rows *sql.Rows) (t Turn, err error) {
 	var started int64
 	var files, edits, findings []byte
-	err = rows.Scan(&t.ID, &started, &t.Trigger, &t.Route, &t.Commit, &t.Outcome, &t.Problem, &t.Request, &t.FileCount, &files, &edits, &findings, &t.Reply,
+	err = rows.Scan(&t.ID, &started, &t.Trigger, &t.Route, &t.Commit, &t.Outcome, &t.Problem, &t.Request, &t.ByPerson, &t.FileCount, &files, &edits, &findings, &t.Reply,
 		&t.Usage.Prompt, &t.Usage.Completion, &t.Usage.Total)
 	if err != nil {
 		return t, err
