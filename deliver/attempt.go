@@ -41,6 +41,8 @@ type attempt struct {
 	answer  string                // the reply to the last thing said
 	lost    string                // why the model has lost sight of the message, or ""
 
+	repeated    bool   // the message has been sent a second time
+	owesFinding bool   // the model wrote one as text, and saying so is not reporting it
 	failedCheck string // what the history says of a check that still fails, or ""
 }
 
@@ -93,7 +95,7 @@ func (a *attempt) begin() (err error) {
 
 func (a *attempt) openSession(ctx context.Context) (err error) {
 	a.findings = a.Findings.Tools(finding.ToolOptions{Turn: a.turn.ID, Route: a.job.Route, Commit: a.job.Commit, Branch: a.workspace.Branch,
-		Root: a.workspace.Guard.Root(), Files: a.files.Files(), Changes: a.job.Changes, Written: a.files.Written, OnReport: a.narrator.found})
+		Precedes: a.precedes(ctx), Root: a.workspace.Guard.Root(), Files: a.files.Files(), Changes: a.job.Changes, Written: a.files.Written, OnReport: a.narrator.found})
 	a.session, err = a.Agent.Open(ctx, a.job, letta.SessionOptions{
 		ConversationID: a.conversation, Builtins: a.files.Builtins(), OnReply: a.narrator.reply, Tools: a.toolbox(),
 		MaxSteps: a.Limits.StepsPerTurn, Timeout: a.Limits.TurnTimeout.Duration(), Window: a.model().WindowToSet(),
@@ -121,6 +123,9 @@ func (a *attempt) finish(outcome store.Outcome, failure error) error {
 		if !errors.Is(failure, letta.ErrSummarised) || job.Problem == turn.Problem || job.Refusals > 0 {
 			job.Refusals++
 		}
+	}
+	if a.lost != "" && !outcome.Taken() && !errors.Is(failure, letta.ErrDisconnected) {
+		job.MessageID = "" // a request to carry on would be answered without the changes
 	}
 	if outcome == store.Failed {
 		job.Problem = turn.Problem

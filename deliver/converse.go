@@ -25,7 +25,18 @@ func (a *attempt) converse(ctx context.Context, resumed bool) (err error) {
 	} else {
 		err = a.start(ctx)
 	}
-	if err = a.noteNoRoom(err); err == nil && a.lost != "" {
+	if err := a.seeThrough(ctx, err); err != nil {
+		return err
+	}
+	if err := a.checkAnswer(ctx); err != nil {
+		return err
+	}
+	return a.checkOpened()
+}
+
+// seeThrough takes how a message ended. It succeeds only if the model answered with the changes before it.
+func (a *attempt) seeThrough(ctx context.Context, err error) error {
+	if err = a.noteNoRoom(err); err == nil && a.lost != "" && !a.repeated {
 		err = a.noteNoRoom(a.repeat(ctx))
 	}
 	if errors.Is(err, letta.ErrRefused) && a.job.Refusals >= maxRefusals {
@@ -36,10 +47,7 @@ func (a *attempt) converse(ctx context.Context, resumed bool) (err error) {
 	if a.lost != "" {
 		return problem.New("Choose a model with a larger window, or lower max_batch_bytes.", "%w: %s", ErrUnread, a.lost)
 	}
-	if err := a.checkAnswer(ctx); err != nil {
-		return err
-	}
-	return a.checkOpened()
+	return nil
 }
 
 // noteNoRoom takes a window that ran out as the loss of the changes. To carry on would fail for ever.
@@ -72,14 +80,13 @@ func (a *attempt) start(ctx context.Context) error {
 
 // repeat sends the brief and the changes once more, after the model has lost sight of them.
 func (a *attempt) repeat(ctx context.Context) error {
-	const preface = "Part of this conversation was dropped to make room, so here are the last changes again. Do not report anything twice.\n\n"
 	if a.lost != wasSummarised {
 		if err := a.summarise(ctx); err != nil {
 			return err
 		}
 	}
-	a.lost, a.turn.Reply = "", ""
-	return a.sendMessage(ctx, a.followUpID(), preface)
+	a.lost, a.turn.Reply, a.repeated = "", "", true
+	return a.sendMessage(ctx, a.followUpID(), prompt.Again)
 }
 
 // sendMessage writes the whole message for what the conversation holds now, and sends it.

@@ -3,12 +3,17 @@ package deliver
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"hypervigilant/deliver/prompt"
+	"hypervigilant/internal/change"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/finding"
+	"hypervigilant/internal/git"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 )
 
@@ -30,7 +35,8 @@ func Tokens(bytes int64) int64 { return (bytes + prompt.BytesPerToken - 1) / pro
 
 // compose writes the job's message, or a request to carry on with it, for what the conversation holds now.
 func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, context.Context, prompt.Turn) prompt.Message) error {
-	findings, toldFindings, err := a.Findings.Brief(a.job.Route, finding.Tree{Branch: a.workspace.Branch, Commit: a.job.Commit, Changes: a.job.Changes})
+	findings, toldFindings, err := a.Findings.Brief(a.job.Route, finding.Tree{Branch: a.workspace.Branch, Commit: a.job.Commit, Changes: a.job.Changes,
+		Precedes: a.precedes(ctx), Closed: a.closed(ctx)})
 	if err != nil {
 		return err
 	}
@@ -55,6 +61,23 @@ func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, contex
 	a.context.Message = a.job.MessageID
 	a.told = func(tx *store.Tx) error { return errors.Join(toldFindings(tx), toldUndone(tx), a.memory.Heard(tx)) }
 	return nil
+}
+
+func (a *attempt) precedes(ctx context.Context) func(commit string) bool {
+	return git.Precedes(ctx, a.workspace.Guard.Root(), a.job.Commit)
+}
+
+// closed takes a file for closed when the rules cannot be read.
+func (a *attempt) closed(ctx context.Context) func(path string) bool {
+	checker := sync.OnceValue(func() *selection.Checker { return a.workspace.Guard.Access().Checker(ctx, nil) })
+	return func(path string) bool {
+		// The job's own files have just been screened, by the rules for its kind.
+		if slices.ContainsFunc(a.job.Changes, func(c change.Change) bool { return c.Path == path }) {
+			return false
+		}
+		reason, _ := checker().Check(path)
+		return reason != selection.Open
+	}
 }
 
 func rulesFor(cfg *config.Config, job *store.Job) (rules []prompt.Rule) {

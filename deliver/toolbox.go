@@ -54,7 +54,7 @@ func (b toolbox) Run(ctx context.Context, call tool.Call) tool.Result {
 // owner leaves unknown names to the guard, which refuses them.
 func (b toolbox) owner(call tool.Call) tool.Box {
 	for _, box := range b.others {
-		if slices.ContainsFunc(box.Specs(), func(s tool.Spec) bool { return s.Name == call.Name }) {
+		if slices.ContainsFunc(box.Specs(), func(s tool.Spec) bool { return tool.SameName(s.Name, call.Name) }) {
 			return box
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/problem"
@@ -31,17 +32,11 @@ type fault struct {
 }
 
 var (
-	callAsText = &fault{"it wrote a tool call as text",
-		"Your reply holds a tool call as text, which does nothing. Make the call itself."}
-	findingRefused = &fault{"a finding was refused, and it did not send it again",
-		"A ReportFinding call was refused, so that problem is not recorded. Send it again, corrected as the refusal says."}
-	noVerdict = &fault{"its reply does not end with a verdict",
-		"Your reply gave no verdict. Report each problem that you mentioned with ReportFinding."}
-	noFinding = &fault{"it says that there are problems, and reported none",
-		"You said that there are problems, but recorded none. Report each with ReportFinding, or name the id of an open finding."}
+	callAsText     = &fault{"it wrote a tool call as text", prompt.CallAsText}
+	findingRefused = &fault{"a finding was refused, and it did not send it again", prompt.FindingRefused}
+	noVerdict      = &fault{"its reply does not end with a verdict", prompt.NoVerdict}
+	noFinding      = &fault{"it says that there are problems, and reported none", prompt.NoFinding}
 )
-
-const askForVerdict = " End your reply with the line `Verdict: clean` or `Verdict: problems`."
 
 // checkAnswer gives the model one chance to put a faulty answer right. Only a review fails after that.
 func (a *attempt) checkAnswer(ctx context.Context) error {
@@ -51,9 +46,10 @@ func (a *attempt) checkAnswer(ctx context.Context) error {
 	}
 	isReview, request := a.job.Trigger == store.Review, f.cure
 	if isReview {
-		request += askForVerdict
+		request += prompt.AskForVerdict
 	}
-	if err := a.say(ctx, a.followUpID(), request+"\n"); err != nil {
+	a.owesFinding = holdsFinding(a.answer)
+	if err := a.seeThrough(ctx, a.say(ctx, a.followUpID(), request+"\n")); err != nil {
 		return err
 	}
 	if f, err = a.fault(); f == nil || err != nil || a.isSettled() {
@@ -70,7 +66,7 @@ func (a *attempt) checkAnswer(ctx context.Context) error {
 func (a *attempt) fault() (*fault, error) {
 	_, verdict := CutVerdict(a.answer)
 	switch {
-	case holdsCall(a.answer, a.toolbox().Specs()):
+	case holdsCall(a.answer, a.toolbox().Specs()), a.owesFinding && len(a.findings.Reported()) == 0:
 		return callAsText, nil
 	case len(a.findings.Refused()) > 0:
 		return findingRefused, nil
@@ -129,6 +125,10 @@ func holdsCall(reply string, tools []tool.Spec) bool {
 			return true
 		}
 	}
-	// A finding's bare arguments, with no name.
+	return holdsFinding(reply)
+}
+
+// holdsFinding reports the arguments of ReportFinding as JSON text, with the tool's name or without.
+func holdsFinding(reply string) bool {
 	return strings.Contains(reply, `"severity":`) && strings.Contains(reply, `"message":`) && strings.Contains(reply, `"path":`)
 }

@@ -129,7 +129,8 @@ func (c *Commits) follow(ctx context.Context, entry gitwatch.Queued, sent []chan
 
 func (c *Commits) commitTree(ctx context.Context, entry gitwatch.Queued, sent []change.Change) (tree finding.Tree, err error) {
 	repo := c.Checkout.Repo
-	tree = finding.Tree{Branch: cmp.Or(entry.Branch, finding.Detached), Commit: entry.Commit, Changes: sent}
+	tree = finding.Tree{Branch: cmp.Or(entry.Branch, finding.Detached), Commit: entry.Commit, Changes: sent,
+		Precedes: git.Precedes(ctx, c.Checkout.Root, entry.Commit)}
 	info, err := repo.Info(ctx, entry.Commit)
 	if err != nil {
 		return tree, err

@@ -12,6 +12,7 @@ import (
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/finding"
+	"hypervigilant/internal/git"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/selection"
 )
@@ -35,6 +36,7 @@ func (r *Review) tree(ctx context.Context, checkout *intake.Folder) (finding.Tre
 	if err != nil || tree.Commit == "" {
 		return tree, err
 	}
+	tree.Precedes = git.Precedes(ctx, checkout.Root, tree.Commit)
 	head, err := checkout.Repo.Head(ctx)
 	if head != tree.Commit {
 		tree.Branch = finding.Detached

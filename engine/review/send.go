@@ -93,6 +93,11 @@ func (r *Review) takeTurn(ctx context.Context, job *store.Job) (hasVerdict bool,
 	for _, turn := range turns {
 		r.report.Usage.Add(turn.Usage)
 	}
+	// Without a verdict, the reply may be all that there is of an objection.
+	if len(turns) > 0 && (err == nil || IsInconclusive(err)) {
+		prose, _ := deliver.CutVerdict(turns[len(turns)-1].Reply)
+		r.report.Summary = strings.TrimSpace(r.report.Summary + "\n\n" + prose)
+	}
 	if err := cmp.Or(err, r.writeServer(ctx, job.Route)); err != nil {
 		return false, err
 	}
@@ -100,8 +105,5 @@ func (r *Review) takeTurn(ctx context.Context, job *store.Job) (hasVerdict bool,
 		return false, problem.New("Lower max_batch_bytes, or start afresh with another --conversation.",
 			"the model refused the message, and saw only a list of its files")
 	}
-	last := turns[len(turns)-1]
-	prose, _ := deliver.CutVerdict(last.Reply)
-	r.report.Summary = strings.TrimSpace(r.report.Summary + "\n\n" + prose)
-	return last.Verdict != "", nil
+	return turns[len(turns)-1].Verdict != "", nil
 }

@@ -20,7 +20,7 @@ func (tr *Tracker) Brief(route string, tree Tree) (text string, told func(*store
 		return "", nil, err
 	}
 	if tr.review != "" {
-		return tr.briefReview(all)
+		return tr.briefReview(all, tree)
 	}
 	v := tr.view(tree)
 	var open, closed, dismissed []store.Finding
@@ -29,7 +29,9 @@ func (tr *Tracker) Brief(route string, tree Tree) (text string, told func(*store
 		touched := slices.ContainsFunc(pathsOf(f), v.touches)
 		switch {
 		case f.State == store.FindingDismissed && (f.Route == route || touched) && !slices.Contains(f.Told, route):
-			dismissed = append(dismissed, *f)
+			if !tree.closes(f) {
+				dismissed = append(dismissed, *f)
+			}
 		case touched && (f.State == store.FindingOpen || f.Deleted):
 			if l := v.located(f); l.IsOpen() {
 				open = append(open, l.Finding)

@@ -135,7 +135,7 @@ func checkRoom(v *view, all []store.Finding, f store.Finding) error {
 		room *= 2
 	}
 	for i := range all {
-		if known := &all[i]; known.State == store.FindingOpen && v.tracker.holds(known) && v.had(known) && (known.Watched || v.tracker.review != "") {
+		if known := &all[i]; known.State == store.FindingOpen && v.tracker.holds(known) && v.isOnBranch(known) && (known.Watched || v.tracker.review != "") {
 			if open++; known.ID == f.ID {
 				return nil
 			}

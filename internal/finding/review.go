@@ -23,7 +23,7 @@ func ledgerState(f *store.Finding) store.FindingState {
 }
 
 // briefReview writes the next ledger.
-func (tr *Tracker) briefReview(all []store.Finding) (text string, told func(*store.Tx) error, _ error) {
+func (tr *Tracker) briefReview(all []store.Finding, tree Tree) (text string, told func(*store.Tx) error, _ error) {
 	ledger := Ledger{Serial: int(tr.serial.Add(1)), Format: ledgerFormat}
 	var news []store.Finding // whose state the conversation does not have yet
 	for _, f := range all {
@@ -33,6 +33,9 @@ func (tr *Tracker) briefReview(all []store.Finding) (text string, told func(*sto
 		state := ledgerState(&f)
 		if state != f.Reviews[tr.review] {
 			news = append(news, f)
+		}
+		if state == store.FindingOpen && f.Quote+f.Fix != "" && tree.closes(&f) {
+			f.Quote, f.Fix = "", ""
 		}
 		switch state {
 		case store.FindingOpen:

@@ -36,8 +36,9 @@ type ToolOptions struct {
 	Root     string // absolute paths below it are accepted
 	Files    fs.FS  // nil when the agent sees only diffs
 	Changes  []change.Change
-	Written  func() []string   // the files that the agent has written, unless nil
-	OnReport func(event.Issue) // called once for each open finding, unless nil
+	Precedes func(commit string) bool // as in Tree
+	Written  func() []string          // the files that the agent has written, unless nil
+	OnReport func(event.Issue)        // called once for each open finding, unless nil
 }
 
 // Tools is the tool.Box of ReportFinding and ResolveFinding for one turn. It remembers what they did.
@@ -90,11 +91,13 @@ func (t *Tools) TakeBack() error {
 	return err
 }
 
+// reportSpec marks no argument as required. The server would refuse a call without one before we hear of it,
+// and the turn could then pass for clean.
 func reportSpec() tool.Spec {
 	return tool.Spec{
-		Name: ReportTool, Description: "Report one problem. Without quote or line it is about the whole file, which may be a deleted one.",
+		Name: ReportTool, Description: "Report one problem; always give path, severity and message. Without quote or line it is about the whole file, which may be a deleted one.",
 		Parameters: tool.Schema{
-			Type: "object", Required: []string{"path", "severity", "message"},
+			Type: "object",
 			Properties: map[string]tool.Schema{
 				"path":      {Type: "string"},
 				"severity":  {Type: "string", Enum: []string{Error, Warning, Note}},
@@ -119,8 +122,19 @@ func resolveSpec() tool.Spec {
 // Specs describes the two tools.
 func (*Tools) Specs() []tool.Spec { return []tool.Spec{reportSpec(), resolveSpec()} }
 
-// Approve lets every call run, since none touches a file.
-func (*Tools) Approve(context.Context, tool.Call) error { return nil }
+// Approve asks nobody, since no call touches a file. A report under a misspelled name never runs, so it counts as refused.
+func (t *Tools) Approve(_ context.Context, call tool.Call) error {
+	if call.Name == ReportTool || !tool.SameName(call.Name, ReportTool) {
+		return nil
+	}
+	var r report
+	_ = reportSpec().Parse(call.Input, &r) // only to know it when it is sent again
+	err := fmt.Errorf("there is no tool %q", call.Name)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.refused = append(t.refused, refusal{r, err.Error()})
+	return err
+}
 
 // Run executes a call.
 func (t *Tools) Run(_ context.Context, call tool.Call) tool.Result {
@@ -144,12 +158,12 @@ func (t *Tools) tree() Tree {
 	if t.opts.Files == nil {
 		return t.message()
 	}
-	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Commit: t.opts.Commit}
+	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Commit: t.opts.Commit, Precedes: t.opts.Precedes}
 }
 
 // message is the files as the turn's message shows them.
 func (t *Tools) message() Tree {
-	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Commit: t.opts.Commit, Changes: t.opts.Changes}
+	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Commit: t.opts.Commit, Precedes: t.opts.Precedes, Changes: t.opts.Changes}
 }
 
 // ID takes an id as people and models copy it.

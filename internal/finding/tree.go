@@ -26,6 +26,10 @@ type Tree struct {
 	// Descends is nil when the changes are someone's edits. For changes that git made, it reports
 	// whether the history that is now checked out went through a change's old version.
 	Descends func(change.Change) bool
+	// Precedes, unless nil, reports a commit that was made on top of this tree's.
+	Precedes func(commit string) bool
+	// Closed, unless nil, reports a file of which the agent may no longer be told.
+	Closed func(path string) bool
 }
 
 // A view reads each file of a tree once. One goroutine uses it.
@@ -126,7 +130,12 @@ func (v *view) added(path string) (runs []diff.Lines) {
 }
 
 // had reports whether this line of work is known to have had a finding's text.
+// A commit did not, if the text first came with a later one.
 func (v *view) had(f *store.Finding) bool {
+	return v.isOnBranch(f) && (v.Precedes == nil || !v.Precedes(f.Commit))
+}
+
+func (v *view) isOnBranch(f *store.Finding) bool {
 	if review := v.tracker.review; review != "" && f.Reviews[review] != "" {
 		return true
 	} else if v.Commit != "" && f.Commit == "" {
@@ -134,6 +143,8 @@ func (v *view) had(f *store.Finding) bool {
 	}
 	return v.Branch == "" || slices.Contains(f.Branches, "") || slices.Contains(f.Branches, v.Branch)
 }
+
+func (t Tree) closes(f *store.Finding) bool { return t.Closed != nil && t.Closed(f.Path) }
 
 func readFile(files fs.FS, name string) ([]byte, error) {
 	file, err := files.Open(name)

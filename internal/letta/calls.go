@@ -65,7 +65,7 @@ func (c *calls) approve(ctx context.Context, f *frame) command {
 	}()
 	call := f.Approval.call()
 	if !c.session.offers(call.Name) {
-		return denial(f, notOffered(call.Name))
+		return denial(f, c.session.whyNot(ctx, call))
 	}
 	if err := c.session.opts.Tools.Approve(ctx, call); err != nil {
 		return denial(f, err.Error())
@@ -96,6 +96,19 @@ func (s *Session) offers(name string) bool {
 		}
 	}
 	return s.opts.Tools != nil && slices.Contains(s.opts.Builtins, name)
+}
+
+// whyNot words the refusal of a tool that is not offered. The tools hear of one of theirs that is only misspelled.
+func (s *Session) whyNot(ctx context.Context, call tool.Call) string {
+	for _, group := range s.settings.ExternalTools {
+		for _, t := range group.Tools {
+			if tool.SameName(t.Name, call.Name) {
+				_ = s.opts.Tools.Approve(ctx, call) // it is refused whatever they say
+				return fmt.Sprintf("%s is not available in this turn. Call %s, spelled just so.", call.Name, t.Name)
+			}
+		}
+	}
+	return notOffered(call.Name)
 }
 
 func notOffered(name string) string {

@@ -68,9 +68,6 @@ var pathNames = []string{"path", "filepath", "file"}
 
 // meant finds the known name that a given one stands for, or "".
 func meant(given string, known []string) string {
-	fold := func(name string) string {
-		return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
-	}
 	given = fold(given)
 	for _, name := range known {
 		if folded := fold(name); folded == given || slices.Contains(pathNames, folded) && slices.Contains(pathNames, given) {
@@ -102,4 +99,11 @@ func (s Schema) convert(raw json.RawMessage) (value any, ok bool) {
 	}
 	number, err := strconv.ParseFloat(word, 64)
 	return int(number), err == nil && number == math.Trunc(number) && math.Abs(number) <= maxInteger
+}
+
+// SameName reports two names that differ at most in letter case, underscores and hyphens.
+func SameName(a, b string) bool { return fold(a) == fold(b) }
+
+func fold(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
 }
