@@ -29,6 +29,12 @@ linters:
           deny:
             - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
             - { pkg: hypervigilant/engine/intake, desc: a use case belongs in the engine }
+        service:
+          files: ["**/service/**", "!$test"]
+          deny:
+            - { pkg: hypervigilant/cmd, desc: only programs import the command line }
+            - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
+            - { pkg: hypervigilant/internal/ui, desc: "the service speaks in events, and knows no terminal" }
         engine:
           files: ["**/engine/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
           deny:

@@ -39,6 +39,7 @@ var sections = []section{
 	{"fix", fixes, nil},
 	{"memory", remembering, nil},
 	{"turns", turns, nil},
+	{"service", service, nil},
 	{"commands", commands, nil},
 }
 

@@ -48,7 +48,12 @@ type chaos struct {
 	journal map[int64]store.Write
 }
 
-func TestKills(t *testing.T) {
+func TestKills(t *testing.T) { soakWithKills(t, newStage) }
+
+// TestKillsOfTheService has one service in the place of both the watcher and the worker.
+func TestKillsOfTheService(t *testing.T) { soakWithKills(t, newServiceStage) }
+
+func soakWithKills(t *testing.T, newStage func(*testing.T) *stage) {
 	if *kills == 0 {
 		t.Skip("-kills is 0")
 	}

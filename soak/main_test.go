@@ -60,6 +60,8 @@ shared_filesystem = true
 strategy = "immediate"
 [limits]
 turns_per_hour = 1000000
+[notify]
+desktop = false
 `, filepath.Base(dir), s.agent, more, s.proxy.URL)
 	must(t, os.WriteFile(filepath.Join(dir, "hypervigilant.toml"), []byte(text), 0o644))
 }

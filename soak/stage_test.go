@@ -38,6 +38,7 @@ type stage struct {
 	program, repo string
 	env           []string
 	log           *os.File
+	service       bool      // it is the watcher
 	watcher       *exec.Cmd // nil while none runs
 }
 
@@ -68,6 +69,14 @@ func newStage(t *testing.T) *stage {
 		s.run(s.program, "hooks", "install", dir)
 	}
 	s.run(s.program, "watch", "--once", notesDir)
+	return s
+}
+
+func newServiceStage(t *testing.T) *stage {
+	s := newStage(t)
+	s.service = true
+	s.run(s.program, "service", "add", notesDir)
+	s.run(s.program, "service", "add", "--commits", codeDir)
 	return s
 }
 
@@ -106,6 +115,9 @@ func (s *stage) run(args ...string) []byte {
 func (s *stage) startWatcher() {
 	if s.watcher == nil {
 		s.watcher = s.command(s.program, "watch", notesDir)
+		if s.service {
+			s.watcher = s.command(s.program, "service", "run")
+		}
 		s.watcher.Stdout, s.watcher.Stderr = s.log, s.log
 		must(s.t, s.watcher.Start())
 	}
@@ -145,7 +157,7 @@ func (s *stage) awaitDelivery(dir string) engine.Status {
 		if f := status.Files; dir == notesDir {
 			owed += len(f.New) + len(f.Changed) + len(f.Deleted)
 		}
-		if owed == 0 && !status.Worker {
+		if owed == 0 && (!status.Worker || s.service) {
 			return status
 		}
 		if time.Now().After(deadline) || s.t.Failed() {
@@ -177,7 +189,7 @@ func (s *stage) mostAtOnce() (most int) {
 	log, err := os.ReadFile(s.log.Name())
 	must(s.t, err)
 	running := map[string]bool{}
-	for _, line := range regexp.MustCompile(`(?m)^Watching|turn (\d+) (to|done|failed|interrupted)`).FindAllStringSubmatch(string(log), -1) {
+	for _, line := range regexp.MustCompile(`(?m)^Watching|^(?:notes: |[\d:]+ )?turn (\d+) (to|done|failed|interrupted)`).FindAllStringSubmatch(string(log), -1) {
 		switch line[2] {
 		case "":
 			clear(running)

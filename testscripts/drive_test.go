@@ -6,7 +6,7 @@ import (
 	"hypervigilant/internal/testkit/netdrive"
 )
 
-func init() { commands["mount"], commands["unmount"] = mount, unmount }
+func init() { commands["mount"], commands["unmount"], commands["hang"] = mount, unmount, hang }
 
 // mount shows a folder as a real network drive. It needs sshfs, so only scripts in testdata/full use it.
 func mount(w *world, neg bool, args []string) {
@@ -20,4 +20,16 @@ func mount(w *world, neg bool, args []string) {
 func unmount(w *world, neg bool, args []string) {
 	w.need(!neg && len(args) == 1 && w.drives[w.MkAbs(args[0])] != nil, "unmount MOUNTPOINT")
 	w.Check(w.drives[w.MkAbs(args[0])].Unmount())
+}
+
+// hang holds back a drive's answers. Negated, it lets them through again.
+func hang(w *world, neg bool, args []string) {
+	w.need(len(args) == 1 && w.drives[w.MkAbs(args[0])] != nil && neg == (w.resumeDrive != nil), "[!] hang MOUNTPOINT")
+	if neg {
+		w.resumeDrive()
+		w.resumeDrive = nil
+		return
+	}
+	w.resumeDrive = w.drives[w.MkAbs(args[0])].Hang()
+	w.Defer(w.resumeDrive)
 }

@@ -24,13 +24,14 @@ type worldKey struct{}
 // world is what belongs to one script.
 type world struct {
 	*testscript.TestScript
-	work, home string
-	brain      brain
-	backend    string
-	rig        *standin.Rig // the suite's, until the script asks for its own
-	proxy      *standin.Proxy
-	processes  map[string]*process
-	drives     map[string]*netdrive.Drive // by mount point
+	work, home  string
+	brain       brain
+	backend     string
+	rig         *standin.Rig // the suite's, until the script asks for its own
+	proxy       *standin.Proxy
+	processes   map[string]*process
+	drives      map[string]*netdrive.Drive // by mount point
+	resumeDrive func()                     // nil unless one hangs
 }
 
 func newWorld(env *testscript.Env) error {
