@@ -29,10 +29,6 @@ func (b *Backend) Verify(ctx context.Context, agentID, model string) (used letta
 	if errors.Is(err, letta.ErrAgentNotFound) {
 		return used, b.unknownAgent(ctx, client, agentID)
 	}
-	if err == nil && model == "" && client.IsLocal() {
-		// Left to discover its models in several first turns at once, the server fails some with "Unknown model".
-		_, err = client.Models(ctx)
-	}
 	if err != nil || model == "" {
 		return letta.Model{Handle: agent.Model, ContextWindow: agent.LLM.ContextWindow}, err
 	}
