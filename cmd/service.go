@@ -29,6 +29,7 @@ type (
 	}
 	serviceRunCmd struct {
 		Rest time.Duration `default:"10m" help:"Let a Letta server go after this long without work."`
+		Port int           `help:"Serve the inbox on this port of 127.0.0.1. The default is the last one, or any that is free."`
 		JSON bool          `name:"json" help:"Print one JSON event a line."`
 	}
 	serviceInstallCmd   struct{}
@@ -130,7 +131,7 @@ func (c serviceRunCmd) Run(app *App) error {
 	if c.Rest < time.Second {
 		return problem.Setup("Give a time such as 10m.", "--rest must be at least 1s")
 	}
-	return service.Run(app.Ctx, service.Options{Events: app.Term.ProjectEvents(c.JSON), Rest: c.Rest})
+	return service.Run(app.Ctx, service.Options{Events: app.Term.ProjectEvents(c.JSON), Rest: c.Rest, Port: c.Port})
 }
 
 func (serviceInstallCmd) Run(app *App) error {

@@ -166,7 +166,8 @@ func (m *member) hasEnded() bool {
 	}
 }
 
-func (m *member) status() Project {
+// status also gives the engine, or nil.
+func (m *member) status() (Project, *engine.Engine) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p, trouble := Project{Entry: m.entry, Name: m.name, State: Starting}, m.failure
@@ -180,5 +181,5 @@ func (m *member) status() Project {
 	if trouble != nil {
 		p.Trouble, p.Cure = trouble.Error(), problem.Cure(trouble)
 	}
-	return p
+	return p, m.engine
 }

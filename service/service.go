@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -39,6 +40,7 @@ const (
 type Options struct {
 	Events event.Sink    // gets the events of every project, and the service's own, which name none
 	Rest   time.Duration // after this long without work, a server is let go
+	Port   int           // of the inbox; 0 for the last one, or any that is free
 }
 
 // service is one Run. One goroutine calls its methods.
@@ -47,6 +49,8 @@ type service struct {
 	dir     string
 	servers *backend.Pool
 	members []*member
+	shown   atomic.Pointer[[]*member] // a copy of members, for the inbox
+	inbox   string                    // its address
 	woken   chan struct{}
 
 	began     time.Time
@@ -72,6 +76,12 @@ func Run(ctx context.Context, opts Options) error {
 	s := &service{opts: opts, dir: dir, woken: make(chan struct{}, 1), began: time.Now()}
 	s.servers = backend.NewPool(opts.Rest, s.rested)
 	defer s.servers.Close()
+	s.shown.Store(new([]*member))
+	stopInbox, err := s.serveInbox(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopInbox()
 	defer s.awaitMembers()
 	for {
 		err := s.followProjects(ctx)
@@ -92,8 +102,7 @@ func lockRun(ctx context.Context, dir string) (unlock func(), err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	// What a killed service left there is no longer true.
-	_ = writeJSON(filepath.Join(dir, statusFile), Status{Running: true, PID: os.Getpid()}) // report says why it cannot be written
+	_ = os.Remove(filepath.Join(dir, statusFile)) // if the last service left one, it is no longer true
 	return func() { _ = lock.Unlock() }, nil
 }
 
@@ -114,15 +123,24 @@ func (s *service) followProjects(ctx context.Context) error {
 			s.members = append(s.members, startMember(ctx, entry, s.servers, s.opts.Events, s.wake))
 		}
 	}
+	s.shown.Store(new(slices.Clone(s.members)))
 	return nil
 }
 
-// awaitMembers leaves behind a project whose drive hangs. Its state is safe, as after a kill.
 func (s *service) awaitMembers() {
-	expired := time.After(startPatience)
+	var ended []chan struct{}
 	for _, m := range s.members {
+		ended = append(ended, m.ended)
+	}
+	awaitAll(ended...)
+}
+
+// awaitAll leaves behind what hangs on a drive. The state is safe, as after a kill.
+func awaitAll(ended ...chan struct{}) {
+	expired := time.After(startPatience)
+	for _, end := range ended {
 		select {
-		case <-m.ended:
+		case <-end:
 		case <-expired:
 			return
 		}
@@ -133,12 +151,13 @@ func (s *service) awaitMembers() {
 func (s *service) report() (err error) {
 	projects, watched := make([]Project, len(s.members)), 0
 	for i, m := range s.members {
-		if projects[i] = m.status(); projects[i].State == Watching || projects[i].State == Waiting {
+		if projects[i], _ = m.status(); projects[i].isWatched() {
 			watched++
 		}
 	}
-	if !slices.Equal(projects, s.written) {
-		if err = writeJSON(filepath.Join(s.dir, statusFile), Status{Running: true, PID: os.Getpid(), Projects: projects}); err == nil {
+	if s.written == nil || !slices.Equal(projects, s.written) {
+		status := storedStatus{Status{Running: true, PID: os.Getpid(), Projects: projects}, s.inbox}
+		if err = writeJSON(filepath.Join(s.dir, statusFile), status); err == nil {
 			s.written = projects
 		}
 	}

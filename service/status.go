@@ -34,11 +34,19 @@ type Project struct {
 	Cure    string `json:"cure,omitempty"`
 }
 
+func (p Project) isWatched() bool { return p.State == Watching || p.State == Waiting }
+
 // Status is what `service list` shows.
 type Status struct {
 	Running  bool      `json:"running"`
 	PID      int       `json:"pid,omitempty"`
 	Projects []Project `json:"projects"`
+}
+
+// storedStatus keeps the inbox's secret out of what is listed.
+type storedStatus struct {
+	Status
+	Inbox string `json:"inbox"`
 }
 
 func (s Status) find(entry Entry) (Project, bool) {
@@ -59,7 +67,7 @@ func List() (Status, error) {
 		return Status{}, err
 	}
 	entries, err := readProjects(dir)
-	status := readStatus(dir)
+	status := readStatus(dir).Status
 	projects := make([]Project, len(entries))
 	for i, entry := range entries {
 		projects[i], _ = status.find(entry)
@@ -69,7 +77,7 @@ func List() (Status, error) {
 }
 
 // readStatus is what the running service last wrote.
-func readStatus(dir string) (status Status) {
+func readStatus(dir string) (status storedStatus) {
 	if status.Running = store.IsLocked(dir, runLock); status.Running {
 		_ = readJSON(filepath.Join(dir, statusFile), &status) // its projects then show as starting
 	}

@@ -16,7 +16,7 @@ type Issue struct {
 	Fix string `json:"fix,omitempty"`
 	// Removed says that it is about lines which stood at Line, or with Line 0 about a deleted file.
 	Removed bool `json:"removed,omitempty"`
-	// Repeated is set in the event of a report that an earlier turn had made already.
+	// Repeated is set in the event of a report whose finding was open already, and as grave.
 	Repeated bool `json:"-"`
 }
 

@@ -20,6 +20,7 @@ const (
 func (t *Tools) record(f store.Finding, different bool) (kept store.Finding, folded bool, err error) {
 	tr, v := t.tracker, t.tracker.view(t.tree())
 	v.file(f.Path) // read before the transaction
+	var repeated bool
 	err = tr.update(func(all []store.Finding) ([]store.Finding, error) {
 		near := neighbours(v, all, f)
 		if same := slices.IndexFunc(near, func(l Located) bool { return isRepeat(l, f) }); same >= 0 {
@@ -30,6 +31,9 @@ func (t *Tools) record(f store.Finding, different bool) (kept store.Finding, fol
 			kept = f
 			kept.ID = newID(all, f)
 		}
+		repeated = slices.ContainsFunc(all, func(known store.Finding) bool {
+			return known.ID == kept.ID && known.State == store.FindingOpen && known.Severity == kept.Severity
+		})
 		if err := checkRoom(v, all, kept); err != nil {
 			return nil, err
 		}
@@ -39,6 +43,7 @@ func (t *Tools) record(f store.Finding, different bool) (kept store.Finding, fol
 		}
 		return []store.Finding{kept}, nil
 	})
+	kept.Repeated = repeated
 	return kept, folded, err
 }
 

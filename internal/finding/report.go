@@ -90,7 +90,6 @@ func (t *Tools) announce(f store.Finding) {
 	}
 	t.reported = append(t.reported, f.Issue)
 	if f.State == store.FindingOpen && t.opts.OnReport != nil {
-		f.Repeated = f.Turn != t.opts.Turn
 		t.opts.OnReport(f.Issue)
 	}
 }
