@@ -20,7 +20,4 @@ func renameWithFlag(dir int, from, to string, flag uint32) error {
 func lease(*os.File) (release func() (wanted bool), err error) { return nil, errors.ErrUnsupported }
 
 // refresh has none either.
-func refresh(int) {}
-
-// dropCache makes reads of a file bypass the cache.
-func dropCache(file *os.File) { _, _ = unix.FcntlInt(file.Fd(), unix.F_NOCACHE, 1) }
+func refresh(int) error { return nil }

@@ -33,13 +33,7 @@ func lease(file *os.File) (release func() (wanted bool), err error) {
 }
 
 // refresh makes a network drive ask for a file's size. With the cached one, a save from its far side is read cut short.
-func refresh(fd int) {
+func refresh(fd int) error {
 	var info unix.Statx_t
-	_ = unix.Statx(fd, "", unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_SIZE, &info)
-}
-
-// dropCache makes the next read of a file ask the drive for its size and its content.
-func dropCache(file *os.File) {
-	refresh(int(file.Fd()))
-	_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+	return unix.Statx(fd, "", unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_SIZE, &info)
 }

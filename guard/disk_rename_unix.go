@@ -44,6 +44,10 @@ func (d *diskFolder) renameExclusive(from, to string) error {
 }
 
 func (d *diskFolder) renameIf(from, to string, flag uint32) error {
+	// The SMB client takes the flag for a free name, but only looks first, and then tells the server to replace.
+	if d.isSMB() {
+		return errors.ErrUnsupported
+	}
 	err := flaggedRename(d.fd, from, to, flag)
 	if errors.Is(err, unix.EINVAL) {
 		return errors.ErrUnsupported

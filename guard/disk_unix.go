@@ -8,19 +8,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
-)
 
-// readFlags cannot follow a link, and cannot block on a FIFO.
-const readFlags = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_NOCTTY
+	"hypervigilant/internal/drive"
+)
 
 // diskFolder works from a descriptor, so no link can be slipped into its path.
 type diskFolder struct {
 	file *os.File
 	fd   int
+
+	isSMB func() bool
+}
+
+func newDiskFolder(file *os.File, fd int) *diskFolder {
+	return &diskFolder{file, fd, sync.OnceValue(func() bool { return drive.IsSMB(fd) })}
 }
 
 func openRoot(root string) (*diskFolder, error) {
@@ -28,7 +33,7 @@ func openRoot(root string) (*diskFolder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &diskFolder{file, int(file.Fd())}, nil
+	return newDiskFolder(file, int(file.Fd())), nil
 }
 
 func (d *diskFolder) openFolder(name string) (*diskFolder, error) {
@@ -36,13 +41,15 @@ func (d *diskFolder) openFolder(name string) (*diskFolder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &diskFolder{d.wrap(fd, name), fd}, nil
+	return newDiskFolder(d.wrap(fd, name), fd), nil
 }
 
 func (d *diskFolder) openat(name string, flags int, perm fs.FileMode) (int, error) {
 	fd, err := uninterrupted(func() (int, error) { return unix.Openat(d.fd, name, flags|unix.O_CLOEXEC, uint32(perm)) })
 	if errors.Is(err, unix.ELOOP) {
 		err = errNotRegular
+	} else if err == nil && flags&unix.O_DIRECTORY == 0 && d.isSMB() {
+		drive.CloseAtOnce(fd)
 	}
 	return fd, err
 }
@@ -56,41 +63,6 @@ func (d *diskFolder) entries() ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	return sortedEntries(d.file)
-}
-
-// read does without os.File, whose upkeep costs Grep as much as the reading.
-func (d *diskFolder) read(name string, buffer []byte, limit int64) ([]byte, error) {
-	fd, err := d.openat(name, readFlags, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = unix.Close(fd) }()
-	refresh(fd)
-	var info unix.Stat_t
-	if err := unix.Fstat(fd, &info); err != nil {
-		return nil, err
-	}
-	if info.Mode&unix.S_IFMT != unix.S_IFREG {
-		return nil, errNotRegular
-	}
-	data := buffer[:0]
-	for max(info.Size, int64(len(data))) <= limit {
-		data = slices.Grow(data, max(int(info.Size)-len(data), 0)+1)
-		n, err := uninterrupted(func() (int, error) { return unix.Read(fd, data[len(data):cap(data)]) })
-		if err != nil || n == 0 {
-			return data, err
-		}
-		data = data[:len(data)+n]
-	}
-	return nil, errTooLarge
-}
-
-func (d *diskFolder) open(name string) (*os.File, error) {
-	fd, err := d.openat(name, readFlags, 0)
-	if err != nil {
-		return nil, err
-	}
-	return d.wrap(fd, name), nil
 }
 
 // create makes a new file. Writes append, so that they cannot cover those of a program that has found it meanwhile.

@@ -36,6 +36,13 @@ func TestWritesOnANetworkDrive(t *testing.T) {
 	p.check(err)
 	farSide.save("b.md", "longer than the cached size\n")
 	a.gets("1\tlonger than the cached size\n", "Read", file("b.md"))
+	open, err := os.Open(p.path("b.md")) // SMB then trusts the text that it has cached
+	p.check(err)
+	farSide.save("b.md", "LONGER than the cached size\n")
+	a.gets("1\tLONGER than the cached size\n", "Read", file("b.md"))
+	farSide.saveByRename("b.md", "another file\n")
+	a.gets("1\tanother file\n", "Read", file("b.md"))
+	p.check(open.Close())
 
 	at(t, "staged", func() { farSide.save("d.md", "saved\n") })
 	a.isRefused("saved it since", "Write", write("d.md", "agent\n"))

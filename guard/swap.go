@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"syscall"
 	"time"
 
 	"hypervigilant/internal/change"
@@ -63,7 +64,10 @@ func (s *swap) matchOldFile(temp *os.File) error {
 		return errSaved
 	}
 	defer func() { _ = old.Close() }()
-	return copyMetadata(old, temp)
+	if err = copyMetadata(old, temp); errors.Is(err, syscall.ESTALE) {
+		return errSaved // the far side has replaced it
+	}
+	return err
 }
 
 func copyMetadata(old, temp *os.File) error {
@@ -124,8 +128,12 @@ func (s *swap) displace() (wanted bool, err error) {
 		err = s.stranded(err) // a drive that went away may have done it all the same
 	}
 	checkpoint("moved")
-	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errStranded) {
+	switch {
+	case errors.Is(err, errStranded):
+	case errors.Is(err, fs.ErrNotExist):
 		err = errSaved
+	case errors.Is(err, syscall.EBUSY): // on SMB, a program can forbid the renaming of a file that it has open
+		err = errBusy
 	}
 	return false, err
 }

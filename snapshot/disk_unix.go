@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"hypervigilant/internal/drive"
 )
 
 // handle is an open folder. Names are looked up from it, at half the cost of a full path.
@@ -70,6 +72,12 @@ func (f openFile) Read(p []byte) (int, error) {
 }
 
 func (f openFile) close() { _ = unix.Close(int(f)) }
+
+// keepsOldText reports a drive whose cache outlives a save.
+func (h handle) keepsOldText() bool { return drive.IsSMB(h.fd) }
+
+func (f openFile) dropText()    { drive.DropText(int(f)) }
+func (f openFile) closeAtOnce() { drive.CloseAtOnce(int(f)) }
 
 func kindOf(mode uint32) fs.FileMode {
 	switch mode & unix.S_IFMT {

@@ -46,6 +46,11 @@ func (f openFile) stat() (info, error) { return infoOf(f.Stat()) }
 
 func (f openFile) close() { _ = f.Close() }
 
+func (handle) keepsOldText() bool { return false }
+
+func (openFile) dropText()    {}
+func (openFile) closeAtOnce() {}
+
 func infoOf(i fs.FileInfo, err error) (info, error) {
 	if err != nil {
 		return info{}, err

@@ -60,7 +60,8 @@ func (p *pass) cannotEnter(d *folder, err error) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if d.parent != nil && isMissing(err) {
+	// NFS calls a folder stale that the far side has removed or replaced.
+	if d.parent != nil && (isMissing(err) || !d.mount && errors.Is(err, syscall.ESTALE)) {
 		p.listAgain(d.parent)
 	} else {
 		p.setFault(d, err)

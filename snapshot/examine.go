@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"syscall"
 	"time"
 
 	"hypervigilant/internal/change"
@@ -31,13 +32,14 @@ func (p *pass) readFiles(d *folder, files []*file, force bool) {
 	h.cached = true // the stamp is checked again on the open file
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
+	r := reader{handle: h, buffer: buffer, uncached: p.opts.Network || h.keepsOldText()}
 	for _, f := range files {
 		if p.ctx.Err() != nil {
 			return
 		}
 		err := errMidWrite
 		for try := 0; try < midWriteTries && errors.Is(err, errMidWrite); try++ {
-			err = p.examine(h, f, force, buffer)
+			err = p.examine(r, f, force)
 			force = force || err != nil
 		}
 		if errors.Is(err, errMidWrite) {
@@ -52,13 +54,13 @@ func (p *pass) readFiles(d *folder, files []*file, force bool) {
 }
 
 // examine fails only for a file that is being written.
-func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
+func (p *pass) examine(r reader, f *file, force bool) error {
 	if f.idle.Load() {
 		return nil
 	}
 	l := &look{file: f, ticket: p.tickets.Add(1), started: time.Now()}
 	var err error
-	if l.info, err = h.stat(f.name()); err == nil && l.info.kind.IsDir() {
+	if l.info, err = r.stat(f.name()); err == nil && l.info.kind.IsDir() {
 		err = fs.ErrNotExist
 	} else if err == nil {
 		if !force && l.info.stamp(p.opts.Network) == f.stamp.Load() || p.followSecret(l) || p.followLink(l) {
@@ -68,7 +70,7 @@ func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
 			p.apply(l, func() { p.skip(l, reason) })
 			return nil
 		}
-		l.version, err = readVersion(h, f.name(), &l.info, p.opts.Network, buffer)
+		l.version, err = r.readVersion(f.name(), &l.info, p.opts.Network)
 	}
 	switch {
 	case err == nil:
@@ -77,13 +79,22 @@ func (p *pass) examine(h handle, f *file, force bool, buffer *[]byte) error {
 		p.apply(l, func() { p.see(l, baseline) })
 	case errors.Is(err, errMidWrite):
 		return err
-	case isMissing(err):
+	case isMissing(err) || p.wasReplaced(r, f, err):
 		p.locked(func() { p.listAgain(f.folder) })
-	case p.folderFailed(f.folder, h):
+	case p.folderFailed(f.folder, r.handle):
 	default:
 		p.apply(l, func() { p.cannotRead(l, err) })
 	}
 	return nil
+}
+
+// wasReplaced reports a name that still leads to a file which the far side has replaced. A listing mends that.
+// SMB calls it an invalid argument while the old file is open, so that counts for a name which has worked before.
+func (p *pass) wasReplaced(r reader, f *file, err error) (replaced bool) {
+	if r.uncached && errors.Is(err, syscall.EINVAL) {
+		p.locked(func() { replaced = f.seen.exists })
+	}
+	return replaced || errors.Is(err, syscall.ESTALE)
 }
 
 // followLink reports whether the file came into the tree as a link to a folder. It stays only while it is a link.

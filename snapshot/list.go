@@ -166,21 +166,28 @@ func (t *Tree) fileVanished(f *file, ticket uint64) {
 	t.setState(f, absent)
 }
 
-// folderVanished deletes all below d but drives: some systems remove the mount point along with the mount. It needs mu.
-func (t *Tree) folderVanished(d *folder, ticket uint64) {
+// folderVanished deletes all below d but drives: some systems remove the mount point along with the mount.
+// If a file there was read after the listing began, perhaps from a cache, the next listing decides. It needs mu.
+func (t *Tree) folderVanished(d *folder, ticket uint64) (overtaken bool) {
 	if d.mount && d.holdsRecords() {
 		t.setFault(d, errUnmounted)
-		return
+		return false
 	}
 	for _, sub := range d.folders {
-		t.folderVanished(sub, ticket)
+		overtaken = t.folderVanished(sub, ticket) || overtaken
 	}
 	for _, f := range d.files {
 		t.fileVanished(f, ticket)
+		overtaken = overtaken || f.state != absent && f.ticket > ticket
+	}
+	if overtaken {
+		d.parent.stamp.Store(0)
+		return true
 	}
 	d.gone, d.fault, t.plan = true, "", nil
 	d.stamp.Store(0)
 	if len(d.files)+len(d.folders) == 0 {
 		t.removeFolder(d)
 	}
+	return false
 }

@@ -50,7 +50,7 @@ func TestSavesFromTheFarSide(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := newMounted(t, ".", "a.md", "docs/b.md")
 			if !m.options.Network {
-				t.Fatal("sshfs was not taken for a network drive")
+				t.Fatal("the mount was not taken for a network drive")
 			}
 			m.options.Network = network
 			m.watch().write("a.md", "a text that is longer than the cached size")
@@ -78,9 +78,28 @@ func TestAppendFromTheFarSideIsNeverCut(t *testing.T) {
 		m.write("a.md", text)
 		m.must(m.Rehash(t.Context()))
 		if got := m.expectDelivered("change a.md")[0].New; string(got.Text) != text {
-			t.Fatalf("delivered %d bytes of %d", got.Size, len(text))
+			t.Fatalf("delivered %d bytes, %.20q, want %d, %.20q", got.Size, got.Text, len(text), text)
 		}
 	}
+}
+
+// The client still knows the old file or folder by its name, and may have it open.
+func TestReplacingOnTheFarSideIsNoFailure(t *testing.T) {
+	m := newMounted(t, ".", "a.md", "docs/b.md")
+	m.include("**/*.md")
+	m.watch()
+	for i := range 5 {
+		text := strings.Repeat("again\n", i+1)
+		m.write("a.md~", text)
+		m.move("a.md~", "a.md")
+		m.expectPolled("a.md", text, "change a.md")
+		m.remove("docs")
+		m.awaitSaved("docs/b.md")
+		m.expectDelivered("delete docs/b.md")
+		m.write("docs/b.md", text)
+		m.expectPolled("docs/b.md", text, "add docs/b.md")
+	}
+	m.expectWarnings()
 }
 
 func TestTwoWritesInOneSecond(t *testing.T) {

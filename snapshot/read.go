@@ -18,14 +18,25 @@ var errMidWrite = errors.New("it changed while it was read")
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// readVersion reads the file that before describes. The text is valid until the buffer is used again.
-func readVersion(h handle, name string, before *info, network bool, buffer *[]byte) (*change.Version, error) {
-	f, err := h.openFile(name)
+// reader reads the files of one folder.
+type reader struct {
+	handle
+	buffer   *[]byte
+	uncached bool // the text must come from the drive itself
+}
+
+// readVersion reads the file that before describes. The text is valid until the next read.
+func (r reader) readVersion(name string, before *info, network bool) (*change.Version, error) {
+	f, err := r.openFile(name)
 	if err != nil {
 		return nil, err
 	}
 	defer f.close()
-	v, readErr := readSized(f, before.size, buffer)
+	if r.uncached {
+		f.closeAtOnce()
+		f.dropText()
+	}
+	v, readErr := readSized(f, before.size, r.buffer)
 	after, err := f.stat()
 	switch {
 	case err != nil:

@@ -249,8 +249,21 @@ func TestFileCaughtMidWriteIsNotTaken(t *testing.T) {
 		before, err := h.stat("a.md")
 		p.must(err)
 		p.write("a.md", text)
-		if v, err := readVersion(h, "a.md", &before, false, new([]byte)); !errors.Is(err, errMidWrite) {
+		if v, err := (reader{handle: h, buffer: new([]byte)}).readVersion("a.md", &before, false); !errors.Is(err, errMidWrite) {
 			t.Errorf("read %+v, %v", v, err)
 		}
 	}
+}
+
+// A network drive's cache can answer for a file whose folder a listing has just missed.
+func TestFolderThatVanishesWhileAFileInItIsRead(t *testing.T) {
+	p := newProject(t, "docs/deep/a.md").start()
+	p.remove("docs")
+	p.locked(func() {
+		f, _ := p.find("docs/deep/a.md")
+		listing := p.tickets.Add(1)
+		f.ticket = p.tickets.Add(1)
+		p.folderVanished(p.Tree.root.folders["docs"], listing)
+	})
+	p.expect("delete docs/deep/a.md")
 }

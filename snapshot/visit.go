@@ -66,5 +66,6 @@ func metadata(h handle, name string, depth depth) (info, error) {
 		return info{}, err
 	}
 	defer f.close()
+	f.closeAtOnce()
 	return f.stat()
 }
