@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [full, live]
+  build-tags: [full, live, drives]
 
 formatters:
   enable: [gofmt]

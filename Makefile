@@ -9,7 +9,7 @@ TEST    := XDG_STATE_HOME='$(CURDIR)/bin/state' go test -count 1 -timeout 45m
 
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build install dist runtime test test-full test-race test-live fuzz lint demo bench soak
+.PHONY: build install dist runtime test test-full test-drives test-race test-live fuzz lint demo bench soak
 
 build:
 	$(BUILD) -o bin/ ./cmd/hypervigilant
@@ -29,6 +29,10 @@ test: runtime
 # Also needs what .ci/tools installs.
 test-full: runtime
 	$(TEST) -tags full ./...
+
+# Needs Debian on amd64, as root, and installs QEMU. DRIVES='nfs smb' picks kinds of drive.
+test-drives:
+	scripts/drives/test $(DRIVES)
 
 # Needs a C compiler.
 test-race: runtime
@@ -55,7 +59,7 @@ fuzz: runtime
 
 lint:
 	go run $(LINT) run ./...
-	go vet -tags full,live ./...
+	go vet -tags full,live,drives ./...
 
 demo: runtime
 	go run ./demo/quickstart

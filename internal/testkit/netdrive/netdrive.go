@@ -1,70 +1,53 @@
-// Package netdrive mounts a local folder as a real network drive, for tests and
-// benchmarks: sshfs talks to OpenSSH's sftp-server through a line with a delay.
-// No socket is opened.
+// Package netdrive mounts a local folder as a real network drive, for tests and benchmarks.
+// A write in the source folder is another machine's save.
 //
-// A write in the source folder is another machine's save. On the mount, times
-// have whole seconds, ctime equals mtime, inode numbers are made up, and
-// metadata is cached for a second, as SMB does by default.
-//
-// The line runs in the calling process, so measure CPU time in another.
+// The drive is sshfs, except in the guest of `make test-drives`, which has the kernel's NFS and SMB clients.
 package netdrive
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"hypervigilant/internal/drive"
 )
-
-const mountTimeout = time.Minute
-
-// serverLocations are where distributions install sftp-server, which is not on PATH.
-var serverLocations = []string{"/usr/lib/openssh/sftp-server", "/usr/libexec/openssh/sftp-server", "/usr/lib/ssh/sftp-server"}
 
 // Drive is a mounted folder.
 type Drive struct {
-	mountPoint     string
-	client, server *exec.Cmd
-	exited         chan struct{} // the client has
-	gate           sync.RWMutex  // locked while the drive hangs
-	unmount        func() error
+	connection
+	unmount func() error
 }
 
-// Mount shows source at mountPoint, which it creates. Options go to sshfs, as in "dcache_timeout=20".
+type connection interface {
+	// Hang holds back all answers until resume is called, as a dead link does.
+	Hang() (resume func())
+	// Crash takes the server away, and leaves the mount.
+	Crash()
+	close() error
+}
+
+// Mount shows source at mountPoint, which it creates.
+// The round trip and the options, as in "dcache_timeout=20", are for sshfs alone.
 func Mount(source, mountPoint string, roundTrip time.Duration, options ...string) (*Drive, error) {
 	source, err := filepath.Abs(source)
-	if err != nil {
-		return nil, err
-	}
-	server, err := findServer()
 	if err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(mountPoint, 0o755); err != nil {
 		return nil, err
 	}
-	options = append([]string{"passive", "dcache_timeout=1"}, options...)
-	d := &Drive{
-		mountPoint: mountPoint,
-		client:     exec.Command("sshfs", "-f", "-o", strings.Join(options, ","), ":"+source, mountPoint),
-		server:     exec.Command(server),
-		exited:     make(chan struct{}),
+	var c connection
+	if Kind() == SSHFS {
+		c, err = mountSSHFS(source, mountPoint, roundTrip, options)
+	} else {
+		c, err = mountInGuest(source, mountPoint)
 	}
-	d.unmount = sync.OnceValue(d.stop)
-	if err := d.start(roundTrip); err != nil {
-		_ = d.Unmount()
-		return nil, fmt.Errorf("mount %s with sshfs: %w", source, err)
+	if err != nil {
+		return nil, err
 	}
-	return d, nil
+	return &Drive{c, sync.OnceValue(c.close)}, nil
 }
 
 // ForTest is Mount for the length of a test.
@@ -85,98 +68,9 @@ func ForTest(t testing.TB, source, mountPoint string, roundTrip time.Duration, o
 // Unmount leaves the empty mount point, even while the drive is in use. A second call does nothing.
 func (d *Drive) Unmount() error { return d.unmount() }
 
-// Hang holds back all answers until resume is called, as a dead link does.
-func (d *Drive) Hang() (resume func()) {
-	d.gate.Lock()
-	return sync.OnceFunc(d.gate.Unlock)
-}
-
-// Crash kills sshfs. The mount stays, and fails every call.
-func (d *Drive) Crash() {
-	if d.client.Process != nil {
-		_ = d.client.Process.Kill() // it may have exited
-		<-d.exited
-	}
-}
-
-func findServer() (string, error) {
-	for _, location := range serverLocations {
-		if _, err := os.Stat(location); err == nil {
-			return location, nil
-		}
-	}
-	return "", errors.New("sftp-server was not found: install sshfs and openssh-sftp-server")
-}
-
-func (d *Drive) start(roundTrip time.Duration) error {
-	var complaint bytes.Buffer
-	d.client.Stderr = &complaint
-	requests, err1 := d.client.StdoutPipe()
-	toClient, err2 := d.client.StdinPipe()
-	answers, err3 := d.server.StdoutPipe()
-	if err := errors.Join(err1, err2, err3); err != nil {
-		return err
-	}
-	d.server.Stdin = requests
-	if err := d.server.Start(); err != nil {
-		return err
-	}
-	if err := d.client.Start(); err != nil {
-		return err
-	}
-	go d.relay(answers, toClient, roundTrip)
-	go func() {
-		_ = d.client.Wait() // its complaint says more
-		close(d.exited)
-	}()
-	for deadline := time.Now().Add(mountTimeout); !drive.IsNetwork(d.mountPoint); {
-		select {
-		case <-d.exited:
-			return errors.New(strings.TrimSpace(complaint.String()))
-		case <-time.After(5 * time.Millisecond):
-			if time.Now().After(deadline) {
-				return errors.New("it did not appear")
-			}
-		}
+func run(program string, args ...string) error {
+	if out, err := exec.Command(program, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s %q: %w: %s", program, args, err, out)
 	}
 	return nil
-}
-
-// relay delays each piece without limiting how many are under way.
-func (d *Drive) relay(from io.Reader, to io.Writer, delay time.Duration) {
-	type piece struct {
-		data []byte
-		due  time.Time
-	}
-	line := make(chan piece, 4096)
-	go func() {
-		defer close(line)
-		buffer := make([]byte, 256<<10)
-		for {
-			n, err := from.Read(buffer)
-			if err != nil {
-				return
-			}
-			line <- piece{bytes.Clone(buffer[:n]), time.Now().Add(delay)}
-		}
-	}()
-	for p := range line {
-		time.Sleep(time.Until(p.due))
-		d.gate.RLock()
-		_, _ = to.Write(p.data) // a client that is gone needs no answer
-		d.gate.RUnlock()
-	}
-}
-
-func (d *Drive) stop() error {
-	var err error
-	if out, failed := exec.Command("fusermount3", "-u", "-z", d.mountPoint).CombinedOutput(); failed != nil {
-		err = fmt.Errorf("unmount %s: %w: %s", d.mountPoint, failed, out)
-	}
-	d.Crash()
-	if d.server.Process != nil {
-		_ = d.server.Process.Kill() // it may have exited
-		_ = d.server.Wait()
-	}
-	return err
 }
