@@ -1,0 +1,306 @@
+//go:build full
+
+package inbox
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"hypervigilant/engine"
+	"hypervigilant/guard"
+	"hypervigilant/internal/store"
+	"hypervigilant/internal/testkit/standin"
+)
+
+const cart = `package shop
+
+// Total is the price of a cart, in cents.
+func Total(items []Item, coupon *Coupon) int {
+	total := 0
+	for i := 0; i <= len(items); i++ {
+		total += items[i].Price * items[i].Count
+	}
+	return total - coupon.Cents
+}
+`
+
+const returns = "# Returns\n\nYou can send an order back within 30 days.\nRefunds reach your card in 5 days.\n\n## Gifts\n\nA gift can be returned for 14 days, like any order.\n"
+
+// stage is two projects under one inbox: shop is watched in this process, as by the service, and nothing runs for handbook.
+type stage struct {
+	model          *standin.Model
+	shop, handbook folder
+	dir, address   string
+	stop           func()
+}
+
+func newStage(t *testing.T) *stage {
+	s := &stage{model: standin.NewModel(standin.OK), dir: t.TempDir()}
+	t.Cleanup(s.model.Close)
+	standin.SetLoopback(t.Setenv, s.model.URL)
+	rig := must(standin.StartRig(t.Context(), t.TempDir(), s.model))
+	t.Cleanup(rig.Kill)
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	s.shop = newFolder(t, "shop", must(rig.CreateAgent(t.Context(), "shop")), rig.URL, "")
+	s.handbook = newFolder(t, "handbook", must(rig.CreateAgent(t.Context(), "handbook")), rig.URL, "worktree.enabled = true", "returns.md", returns)
+	s.shop.Running = true
+	s.shop.Must(s.shop.Engine.Run(t.Context(), engine.Once))
+	watched := make(chan error)
+	go func() { watched <- s.shop.Engine.Run(t.Context(), engine.Watch) }()
+	t.Cleanup(func() { <-watched })
+	s.start(t)
+	return s
+}
+
+func (s *stage) start(t *testing.T) {
+	s.address, s.stop = serve(t, s.dir, s.shop.Project, s.handbook.Project)
+}
+
+// play has the model take a second for each step.
+func (s *stage) play(steps ...standin.Step) {
+	script := standin.Play(steps...)
+	s.model.SetScript(func(r standin.Request) standin.Step {
+		time.Sleep(time.Second)
+		return script(r)
+	})
+}
+
+// TestInChromium is one day's use, in order.
+func TestInChromium(t *testing.T) {
+	s, browser := newStage(t), startChromium(t)
+	b := openTab(t, browser, must(Ticket(t.Context(), s.address)))
+	for _, part := range []struct {
+		name string
+		run  func(tab)
+	}{
+		{"findings arrive", s.findingsArrive}, {"reply", s.reply}, {"apply and undo", s.applyAndUndo}, {"dismiss", s.dismiss},
+		{"lessons", s.lessons}, {"ask and merge", s.askAndMerge}, {"hostile text", s.hostileText}, {"a message waits", s.messageWaits},
+		{"typing outlasts its finding", s.typingOutlastsItsFinding}, {"eight tabs", func(b tab) { s.eightTabs(b, browser) }},
+		{"restart", func(b tab) { s.restart(b, t) }},
+	} {
+		if !t.Run(part.name, func(t *testing.T) { part.run(tab{t, b.ctx}) }) {
+			return
+		}
+	}
+}
+
+func (s *stage) findingsArrive(b tab) {
+	b.sees(".empty", "No open findings")
+	b.look("empty")
+	b.value("window.notReloaded = true")
+	s.handbook.report(report{"returns.md", 8, "note", "Line 3 gives any order 30 days, not 14.", ""})
+	s.play(standin.Use("ReportFinding", report{"cart.go", 9, "warning", "`coupon` is nil for most carts, so this panics.", ""}),
+		standin.Use("ReportFinding", report{"cart.go", 6, "error", "The loop runs one past the end of `items`.", "\tfor i := 0; i < len(items); i++ {"}),
+		standin.Say("Two problems in `Total`:\n\n1. The loop **reads past** the last item.\n2. A cart without a coupon panics."))
+	s.shop.Write("cart.go", cart)
+	b.sees(".removed mark", "=")
+	b.sees(".marked", "return total - coupon.Cents")
+	b.sees(".marked", "A gift can be returned")
+	b.await(`window.notReloaded && document.title.startsWith("(3)")`)
+	b.look("findings")
+	b.press("?")
+	b.sees("#help", "Apply the fix")
+	b.press("\x1b/gift\r")
+	b.sees(".tabs", "0 errors")
+	b.lacks("cart.go")
+	b.visit(s.address)
+}
+
+func (s *stage) reply(b tab) {
+	answer := make(chan struct{})
+	s.play(standin.Step{Text: "It stands: `Checkout` passes **nil** for guests.", Hold: answer})
+	b.press("jjrDoes the caller not check that?")
+	b.send()
+	b.sees(".said.person", "Does the caller not check that?")
+	b.sees(".waits", "Waiting for the agent")
+	b.press("rHalf a th")
+	close(answer)
+	b.sees(".said.agent strong", "nil")
+	b.press("ought")
+	b.await(`document.activeElement.value == "Half a thought"`)
+	b.look("thread")
+	request := s.model.Requests()[0]
+	holds(b.t, request.Prompt()+strings.Join(request.ToolNames(), " "), "Does the caller not check that?", "is nil for most carts", "Remember")
+	b.press(strings.Repeat("\b", len("Half a thought")) + "\x1b")
+}
+
+func (s *stage) applyAndUndo(b tab) {
+	b.press("ka")
+	b.sees("#toast", "Fixed cart.go:6")
+	b.lacks("one past the end")
+	holds(b.t, s.shop.Read("cart.go"), "i < len")
+	b.press("2")
+	b.sees(".turn .removed mark", "=")
+	b.sees(".turn li strong", "reads past")
+	b.await(`document.body.dataset.online == "true"`)
+	b.look("timeline")
+	b.choose("Fixed 1 file")
+	b.press("u")
+	b.sees(".pill", "undone")
+	holds(b.t, s.shop.Read("cart.go"), "i <= len")
+}
+
+func (s *stage) dismiss(b tab) {
+	b.visit(s.address)
+	b.choose("one past the end")
+	b.press("d\r")
+	b.sees("#toast", "Dismissed")
+	b.lacks("one past the end")
+	b.press("z")
+	b.sees(".card", "one past the end")
+	b.choose("most carts")
+	b.press("dA cart always has a coupon here.\r")
+	b.lacks("most carts")
+	b.visit(s.address + "?state=closed")
+	b.sees(".card", "A cart always has a coupon here.")
+}
+
+func (s *stage) lessons(b tab) {
+	b.visit(s.address + "lessons")
+	b.sees(".lesson", "Said when dismissing a finding on cart.go")
+	b.press("cPrices are in cents.\t[")
+	b.send()
+	b.sees("#toast.failed", "glob")
+	b.press("\b**/*.go\r")
+	b.sees(".lesson .meta", "**/*.go")
+	b.await(`$("#teach textarea").value == ""`)
+	b.look("lessons")
+	b.choose("Prices are")
+	b.press("e")
+	b.value(`document.activeElement.select()`)
+	b.press("Never use floats for money.")
+	b.send()
+	b.sees(".lesson .message", "Never use floats")
+	b.lacks("Prices are")
+	b.choose("always has a coupon")
+	b.press("d\r")
+	b.lacks("always has a coupon")
+	holds(b.t, fmt.Sprint(must(s.shop.Engine.Lessons(b.t.Context()))), "Never use floats for money. **/*.go", "!Prices", "!coupon")
+}
+
+func (s *stage) askAndMerge(b tab) {
+	s.handbook.Must(s.handbook.Engine.SetPolicy(b.t.Context(), guard.Yolo))
+	s.play(standin.Use("Edit", `{"file_path":"returns.md","old_string":"14 days","new_string":"30 days"}`), standin.Say("Gifts now have 30 days."))
+	b.visit(s.address + "?project=" + s.handbook.Key())
+	b.click(`[action="do/request-fix"] button`)
+	b.sees(".said.agent", "Gifts now have 30 days.")
+	holds(b.t, strings.Join(s.model.Requests()[0].ToolNames(), " "), "!Remember")
+
+	s.play(standin.Say("| Topic | Days |\n|---|--:|\n| Gifts | 30 |"))
+	b.visit(s.address + "timeline")
+	b.press("cWhich limits are there?\th")
+	b.send()
+	b.sees(".turn td", "Gifts")
+	holds(b.t, must(s.handbook.Engine.Turns(b.t.Context(), store.TurnFilter{Limit: 1})).Turns[0].Request, "Which limits")
+
+	b.visit(s.address + "status")
+	b.sees(".added mark", "30")
+	b.await(`parseInt($(".spend b").innerText) > 0`)
+	b.look("status")
+	holds(b.t, s.handbook.Read("returns.md"), "14 days")
+	b.click(`[action="do/merge"] button`)
+	b.sees("#toast", "Merged 1 commit")
+	holds(b.t, s.handbook.Read("returns.md"), "!14 days")
+}
+
+func (s *stage) hostileText(b tab) {
+	var fetched atomic.Int64
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { fetched.Add(1) }))
+	defer elsewhere.Close()
+	html := `</td></textarea><img src="` + elsewhere.URL + `/a" onerror="window.ran=1"><script>window.ran=1</script>`
+	const name = `<img src=x onerror=ran=1>".md`
+	s.play(standin.Use("ReportFinding", report{name, 1, "error", html, html + " \u202egone " + strings.Repeat("w", 300)}),
+		standin.Say(html+"\n\n![picture]("+elsewhere.URL+"/b) [link]("+elsewhere.URL+"/c) [run](javascript:ran=1) <"+elsewhere.URL+"/d> The end."))
+	const isInert = `!window.ran && !$("main :is(img, script, iframe), .markdown a")`
+	b.visit(s.address)
+	s.shop.Write(name, html+"\n")
+	b.sees(".path", name)
+	b.sees(".message", html)
+	b.sees(".added", html+` \u202egone`)
+	b.await(isInert)
+	b.look("hostile")
+	b.visit(s.address + "timeline")
+	b.sees(".markdown", "The end.")
+	b.sees(".markdown", html)
+	b.await(isInert)
+	b.await(`performance.getEntriesByType("resource").every(e => e.name.startsWith(location.origin))`)
+	if n := fetched.Load(); n > 0 {
+		b.t.Errorf("%d requests went elsewhere", n)
+	}
+}
+
+func (s *stage) messageWaits(b tab) {
+	s.model.SetScript(func(standin.Request) standin.Step { return standin.Fail(http.StatusUnauthorized, "the key is wrong") })
+	b.press("cAre you there?")
+	b.send()
+	b.sees(".stuck", "Not answered yet")
+	b.visit(s.address + "status")
+	b.sees(".status .stuck", "the key is wrong")
+	b.look("waiting")
+	s.play()
+}
+
+func (s *stage) typingOutlastsItsFinding(b tab) {
+	s.shop.Write("gone.md", "Soon gone.\n")
+	id := s.shop.report(report{"gone.md", 1, "note", "Too short.", ""})
+	b.visit(s.address)
+	b.choose("Too short.")
+	b.press("rBut I")
+	must(s.shop.Engine.Dismiss(b.t.Context(), []string{id}, "", ""))
+	b.sees("[data-gone]", "Too short.")
+	b.press(" like it")
+	b.visit(s.address)
+	b.click("#drafts summary")
+	b.sees("#drafts", "But I like it")
+	b.click("#drafts a")
+	b.await(`$("[data-open] textarea").value == "But I like it"`)
+}
+
+func (s *stage) eightTabs(b tab, browser context.Context) {
+	b.visit(s.address)
+	tabs := []tab{b}
+	for len(tabs) < 8 {
+		tabs = append(tabs, openTab(b.t, browser, s.address))
+	}
+	last := tabs[7]
+	last.choose("one past the end")
+	last.press("rFrom the last tab\x1ba")
+	last.sees("#toast", "Fixed")
+	last.click("#drafts summary")
+	for _, each := range tabs {
+		each.front()
+		each.lacks("one past the end")
+		each.await(`document.body.dataset.online == "true" && $("#drafts").textContent.includes("From the last tab")`)
+	}
+	b.front()
+}
+
+func (s *stage) restart(b tab, whole *testing.T) {
+	b.front()
+	b.visit(s.address + "lessons")
+	b.press("cTyped before")
+	b.do(chromedp.Reload())
+	b.await(`document.body.dataset.online == "true" && $("#teach textarea").value == "Typed before"`)
+	b.value("window.notReloaded = true")
+	s.stop()
+	b.sees("#offline", "Offline")
+	b.press("c and during a restart.")
+	b.send()
+	b.sees("#toast.failed", "What you typed is kept")
+	b.look("offline")
+	_, _, err := s.shop.Engine.Teach(b.t.Context(), "Taught meanwhile.", "")
+	s.shop.Must(err)
+	s.start(whole)
+	b.sees(".lesson", "Taught meanwhile.")
+	b.send()
+	b.sees(".lesson", "Typed before and during a restart.")
+	b.await(`window.notReloaded && $("#offline").hidden`)
+}
