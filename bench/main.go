@@ -37,6 +37,7 @@ var sections = []section{
 	{"git", commits, nil},
 	{"review", review, nil},
 	{"fix", fixes, nil},
+	{"inbox", inboxPage, []string{"chromium"}},
 	{"memory", remembering, nil},
 	{"turns", turns, nil},
 	{"service", service, nil},
@@ -93,7 +94,7 @@ func pick(only string) []section {
 		}
 		for _, program := range sections[i].needs {
 			if _, err := exec.LookPath(program); err != nil {
-				fail("the section %s needs %s: install it (Debian: ripgrep, sshfs, openssh-sftp-server), or pick others with ONLY=", name, program)
+				fail("the section %s needs %s: install it (Debian: chromium, ripgrep, sshfs, openssh-sftp-server), or pick others with ONLY=", name, program)
 			}
 		}
 		picked = append(picked, sections[i])

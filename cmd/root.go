@@ -32,6 +32,7 @@ type grammar struct {
 	Undo          undoCmd          `cmd:"" help:"Revert what the agent wrote in a turn."`
 	Review        reviewCmd        `cmd:"" help:"Review a commit, a range or the index, with an exit code for scripts."`
 	Findings      findingsCmd      `cmd:"" help:"List, show, dismiss or reopen findings."`
+	Inbox         inboxCmd         `cmd:"" help:"Open the page with findings, turns, lessons and what waits."`
 	Memory        memoryCmd        `cmd:"" help:"List what the agent has been taught, or teach it."`
 	Ask           askCmd           `cmd:"" help:"Say something to the agent, and get its answer."`
 	Fix           fixCmd           `cmd:"" help:"Apply the fixes of findings, or ask the agent for them."`

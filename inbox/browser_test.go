@@ -17,6 +17,7 @@ import (
 	"hypervigilant/engine"
 	"hypervigilant/guard"
 	"hypervigilant/internal/store"
+	"hypervigilant/internal/testkit/chromium"
 	"hypervigilant/internal/testkit/standin"
 )
 
@@ -75,7 +76,10 @@ func (s *stage) play(steps ...standin.Step) {
 
 // TestInChromium is one day's use, in order.
 func TestInChromium(t *testing.T) {
-	s, browser := newStage(t), startChromium(t)
+	s := newStage(t)
+	browser, stop, err := chromium.Start(context.Background())
+	s.shop.Must(err)
+	t.Cleanup(stop)
 	b := openTab(t, browser, must(Ticket(t.Context(), s.address)))
 	for _, part := range []struct {
 		name string

@@ -7,9 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -23,21 +21,6 @@ var (
 	screenshots = flag.String("screenshots", "", "save screenshots in this folder")
 	patience    = flag.Duration("patience", 2*time.Minute, "how long to wait for a condition")
 )
-
-// startChromium keeps the browser from calling home.
-func startChromium(t *testing.T) context.Context {
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(must(exec.LookPath("chromium"))), chromedp.Headless,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")}
-	for name := range strings.FieldsSeq("disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync no-proxy-server") {
-		options = append(options, chromedp.Flag(name, true))
-	}
-	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	tab{t, ctx}.do(chromedp.Navigate("about:blank"))
-	return ctx
-}
 
 type tab struct {
 	t   *testing.T
