@@ -66,8 +66,8 @@ func serviceAtRest(b *bench) {
 }
 
 func (b *bench) addToService(t *tree, flags string) *project {
-	p := b.newProject(t, "")
-	remote := []byte("backend = \"remote\"\nurl = \"\"\nshared_filesystem = true\n")
+	p := b.newProject(t, b.rig.URL)
+	remote := fmt.Appendf(nil, "backend = \"remote\"\nurl = %q\nshared_filesystem = true\n", b.rig.URL)
 	check(os.WriteFile(p.config, bytes.Replace(must(os.ReadFile(p.config)), remote, []byte("backend = \"local\"\n"), 1), 0o644))
 	p.do("service add " + flags)
 	b.later(func() { p.do("service remove") })

@@ -11,11 +11,14 @@ import (
 	"hypervigilant/internal/tool"
 )
 
+// bell calls a person who has turned to another window.
+const bell = "\a"
+
 // Ask shows a request and its patch, and waits for a decision. Only what is
 // typed after the patch is on the screen counts, and Enter alone decides nothing.
 func (t *Terminal) Ask(ctx context.Context, question, patch string) (answer tool.Answer, err error) {
 	err = t.converse(ctx, func() error {
-		t.say(t.err.patch(patch) + t.err.sprintf("%s\n", Bold(question)))
+		t.say(t.err.patch(patch) + t.err.sprintf("%s\n", Bold(question)) + bell)
 		t.mu.Lock()
 		t.asked = patch
 		t.mu.Unlock()
