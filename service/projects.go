@@ -37,6 +37,8 @@ type Entry struct {
 	Root    string `json:"root"`
 	Config  string `json:"config,omitempty"` // "" for the root's own
 	Commits bool   `json:"commits_only"`
+	// Added is when, in milliseconds since 1970. A project that is added again is thus started again.
+	Added int64 `json:"added_ms"`
 }
 
 // isFor reports that both name one project, whatever they take of it.
@@ -53,7 +55,7 @@ func Dir() (string, error) { return project.UserFolder("service") }
 // Add accepts a project's configuration as `hooks install` does, and hands the project to the service.
 // It replaces an earlier entry. A running service has taken it up by the time that it returns.
 func Add(ctx context.Context, p *project.Project, commits bool) (Project, error) {
-	entry := Entry{Root: p.Root, Config: p.OtherConfig(), Commits: commits}
+	entry := Entry{Root: p.Root, Config: p.OtherConfig(), Commits: commits, Added: time.Now().UnixMilli()}
 	if err := p.Accept(ctx); err != nil {
 		return Project{}, err
 	}
@@ -106,7 +108,11 @@ func find(entries []Entry, path, configFile string) (Entry, error) {
 func readProjects(dir string) ([]Entry, error) {
 	file := filepath.Join(dir, projectsFile)
 	var list projectList
-	switch err := readJSON(file, &list); {
+	err := readJSON(file, &list)
+	if err == nil && slices.ContainsFunc(list.Projects, func(e Entry) bool { return !filepath.IsAbs(e.Root) }) {
+		err = errors.New("a root is not an absolute path")
+	}
+	switch {
 	case list.Format > projectsFormat:
 		return nil, problem.Setup("Upgrade hypervigilant.", "%s has format %d, and this hypervigilant reads up to %d", file, list.Format, projectsFormat)
 	case err != nil:
