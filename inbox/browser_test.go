@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"hypervigilant/engine"
 	"hypervigilant/guard"
@@ -109,6 +110,7 @@ func (s *stage) findingsArrive(b tab) {
 	b.sees(".marked", "return total - coupon.Cents")
 	b.sees(".marked", "A gift can be returned")
 	b.await(`window.notReloaded && document.title.startsWith("(3)")`)
+	b.await(`!$("[title=Waiting]")`)
 	b.look("findings")
 	b.press("?")
 	b.sees("#help", "Apply the fix")
@@ -123,6 +125,7 @@ func (s *stage) reply(b tab) {
 	s.play(standin.Step{Text: "It stands: `Checkout` passes **nil** for guests.", Hold: answer})
 	b.press("jjrDoes the caller not check that?")
 	b.send()
+	b.sees("#toast", "Sent")
 	b.sees(".said.person", "Does the caller not check that?")
 	b.sees(".waits", "Waiting for the agent")
 	b.press("rHalf a th")
@@ -200,9 +203,12 @@ func (s *stage) askAndMerge(b tab) {
 
 	s.play(standin.Say("| Topic | Days |\n|---|--:|\n| Gifts | 30 |"))
 	b.visit(s.address + "timeline")
-	b.press("cWhich limits are there?\th")
+	b.press("cWhich limits are there?\t")
+	b.await(`document.activeElement.name == "project"`)
+	b.press(kb.ArrowDown)
+	b.await(`document.activeElement.selectedOptions[0].text == "handbook"`)
 	b.send()
-	b.sees(".turn td", "Gifts")
+	b.sees(".markdown td", "Gifts")
 	holds(b.t, must(s.handbook.Engine.Turns(b.t.Context(), store.TurnFilter{Limit: 1})).Turns[0].Request, "Which limits")
 
 	b.visit(s.address + "status")

@@ -13,8 +13,10 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 var (
@@ -81,7 +83,17 @@ func (b tab) lacks(text string) {
 	b.await(fmt.Sprintf(`!$("main").innerText.includes(%q)`, text))
 }
 
-func (b tab) press(keys string)     { b.do(chromedp.KeyEvent(keys)) }
+// press sends each key with its text in one event, as a keyboard does, so that a shortcut can hold the text back.
+func (b tab) press(keys string) {
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := *events[0], *events[len(events)-1]
+		down.Text = events[1].Text
+		must(chromedp.Call(b.ctx, input.DispatchKeyEvent, down))
+		must(chromedp.Call(b.ctx, input.DispatchKeyEvent, up))
+	}
+}
+
 func (b tab) send()                 { b.do(chromedp.KeyEvent("\r", chromedp.KeyModifiers(chromedp.ModifierCtrl))) }
 func (b tab) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
 
