@@ -35,6 +35,12 @@ linters:
             - { pkg: hypervigilant/cmd, desc: only programs import the command line }
             - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
             - { pkg: hypervigilant/internal/ui, desc: "the service speaks in events, and knows no terminal" }
+        inbox:
+          files: ["**/inbox/*.go", "!$test"]
+          deny:
+            - { pkg: hypervigilant/service, desc: the service hands the inbox its projects }
+            - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
+            - { pkg: hypervigilant/guard, desc: only the engine reads and writes files for the page }
         engine:
           files: ["**/engine/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
           deny:

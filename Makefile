@@ -64,7 +64,7 @@ lint:
 demo: runtime
 	go run ./demo/quickstart
 
-# Linux only. Also needs micromamba, ripgrep, sshfs and openssh-sftp-server.
+# Linux only. Also needs micromamba, chromium, ripgrep, sshfs and openssh-sftp-server.
 # ONLY=saves,git picks sections, and HISTORY=DIR replays another repository.
 WATCHEXEC := 2.5.1
 CHOKIDAR  := 6.0.1
