@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"hypervigilant/internal/config"
 	"hypervigilant/internal/drive"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/project"
@@ -97,12 +98,28 @@ func find(entries []Entry, path, configFile string) (Entry, error) {
 			root = filepath.Join(drive.RealPath(filepath.Dir(root)), filepath.Base(root))
 		}
 	}
-	for _, e := range entries {
-		if isAt(e) && (configFile == "" && e.Config == "" || configFile != "" && filepath.Base(e.Config) == filepath.Base(configFile)) {
-			return e, nil
+	wanted := Entry{Root: root}
+	if configFile != "" {
+		if wanted.Config, err = otherConfig(root, configFile); err != nil {
+			return Entry{}, err
 		}
 	}
+	if i := slices.IndexFunc(entries, wanted.isFor); i >= 0 {
+		return entries[i], nil
+	}
 	return Entry{}, problem.Setup("`hypervigilant service list` shows its projects.", "%s is not in the service", root)
+}
+
+// otherConfig spells a configuration as Add has. One that is gone or invalid is taken as it was typed.
+func otherConfig(root, configFile string) (string, error) {
+	if p, err := project.Load(root, configFile); err == nil {
+		return p.OtherConfig(), nil
+	}
+	file, err := filepath.Abs(configFile)
+	if file == filepath.Join(root, config.FileName) {
+		return "", err
+	}
+	return file, err
 }
 
 func readProjects(dir string) ([]Entry, error) {
