@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -56,12 +57,17 @@ func (e *Engine) Sources(ctx context.Context, findings []finding.Located) (sourc
 			return err
 		}
 		sources = make([]Source, len(findings))
+		read := map[string][]string{} // masking is slow, and a file may have many findings
 		for i, l := range findings {
 			if reasons[i] != selection.Open {
 				sources[i].Closed = string(reasons[i])
 			} else if l.IsOpen() {
 				folder := folderOf(l)
-				sources[i].Lines = linesOf(folder.Guard.Text(ctx, os.DirFS(folder.Root), l.Path))
+				file := filepath.Join(folder.Root, l.Path)
+				if read[file] == nil {
+					read[file] = linesOf(folder.Guard.Text(ctx, os.DirFS(folder.Root), l.Path))
+				}
+				sources[i].Lines = read[file]
 			}
 		}
 		return nil
@@ -129,6 +135,9 @@ func (v *viewer) showCommit(ctx context.Context, hash string) ([]FileChange, err
 	shown, err := v.show(ctx, d.Changes)
 	for _, skipped := range d.Skipped {
 		shown = append(shown, FileChange{Path: skipped.Path, Withheld: string(skipped.Reason)})
+	}
+	for _, path := range d.Unselected {
+		shown = append(shown, FileChange{Path: path, Withheld: "not among the watched files"})
 	}
 	return shown, err
 }

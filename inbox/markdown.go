@@ -7,7 +7,7 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
@@ -15,9 +15,8 @@ import (
 )
 
 var converter = sync.OnceValue(func() goldmark.Markdown {
-	table := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)) // the content policy forbids a style
-	return goldmark.New(goldmark.WithExtensions(table, extension.Strikethrough, extension.TaskList),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 0))))
+	return goldmark.New(goldmark.WithParserOptions(parser.WithParagraphTransformers(util.Prioritized(tables{}, 200))),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 0), util.Prioritized(tables{}, 0))))
 })
 
 // markdown renders the model's text. Nothing in the result runs, loads or can be followed.

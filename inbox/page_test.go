@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,27 @@ func TestFileTextPassesTheMasksAndTheAccessCheck(t *testing.T) {
 	for _, view := range []string{"timeline", "?state=closed"} {
 		holds(t, get(address+view), "ignored by git", "!Private", "!wrods")
 	}
+}
+
+func TestALinkOutOfTheProjectIsNotFollowed(t *testing.T) {
+	f := offline(t, "a.md", "Water teh plants.\n")
+	f.report(report{"a.md", 1, "error", "A typo.", ""})
+	f.Write("../outside.md", "Water teh plants.\nPrivate.\n")
+	f.Must(os.Remove(f.Path("a.md")))
+	f.Must(os.Symlink("../outside.md", f.Path("a.md")))
+	address, _ := serve(t, t.TempDir(), f.Project)
+	holds(t, get(address), "A typo.", "!Private.")
+}
+
+func TestAloneFollowsTheConfiguration(t *testing.T) {
+	f := offline(t)
+	projects, valid := Alone(f.Engine, quiet), f.Read("hypervigilant.toml")
+	f.Write("hypervigilant.toml", "nonsense")
+	if p := projects()[0]; p.Engine != nil || p.Trouble == "" {
+		t.Errorf("an invalid configuration gives %+v", p)
+	}
+	f.Write("hypervigilant.toml", "exclude = ['private/**']\n"+valid)
+	holds(t, fmt.Sprint(projects()[0].Engine.Project().Config.Exclude), "private/**")
 }
 
 func TestOnlyTheFixThatWasShownIsApplied(t *testing.T) {

@@ -63,14 +63,21 @@ func TestMarkdownKeepsWhatItDisarms(t *testing.T) {
 		"<strong>Bold</strong>", "words", "(http://example.com/a)", "(image: b.png)", "&lt;b&gt;", `\u202e`, "&lt;/script&gt;")
 }
 
+func TestTables(t *testing.T) {
+	for _, text := range []string{"Limits:\n| a | b |\n|---|:-:|\n| *1* | x\\|y |\n", "a|b\r\n-|-\r\n*1*|x\\|y"} {
+		holds(t, strings.ReplaceAll(string(markdown(text)), " ", ""), "<table><tr><th>a</th><th>b</th></tr><tr><td><em>1</em></td><td>x|y</td></tr></table>")
+	}
+	holds(t, string(markdown("Limits:\n| a |\n|---|")), "<p>Limits:", "<th>")
+	holds(t, string(markdown("a | b\nc - d")), "!<table>")
+}
+
 // FuzzText checks that any text gives only harmless tags, and that a line's spans are that line.
 func FuzzText(f *testing.F) {
 	for _, seed := range []string{"<img src=x onerror=alert(1)>", "[a](javascript:alert(1)) ![b](//example.com/c) <http://example.com>",
 		"```\"><script>\n<b>\n```", "|a|\n|:-|\n|<i>|", "- [x] `<u>` \xff", "[![a](b)](c)\n\n[d]: e \"f\"\n\n[d]"} {
 		f.Add(seed)
 	}
-	harmless := regexp.MustCompile(`</?(p|h\d|em|strong|del|code|pre|ul|ol|li|blockquote|hr|br|span|input|table|thead|tbody|tr|th|td)` +
-		`( (class|align|start|checked|disabled)="[^"<]*"| type="checkbox")*>`)
+	harmless := regexp.MustCompile(`</?(p|h\d|em|strong|code|pre|ul|ol|li|blockquote|hr|br|span|table|tr|th|td)( (class|start)="[^"<]*")*>`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if rest := harmless.ReplaceAllString(string(markdown(text)+prose(text)), ""); strings.Contains(rest, "<") {
 			t.Errorf("a tag in %s", rest)
