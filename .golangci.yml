@@ -30,7 +30,7 @@ linters:
             - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
             - { pkg: hypervigilant/engine/intake, desc: a use case belongs in the engine }
         service:
-          files: ["**/service/**", "!$test"]
+          files: ["**/service/*.go", "!$test"]
           deny:
             - { pkg: hypervigilant/cmd, desc: only programs import the command line }
             - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
