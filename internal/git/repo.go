@@ -25,7 +25,7 @@ type Repo struct {
 	Prefix    string // the folder below Top: "" or slash-separated with a final slash
 }
 
-// Find locates dir. It runs no process when there is no .git at or above dir.
+// Find locates dir. It runs no process when there is no .git at or above dir, or it has not changed since the last call.
 func Find(dir string) (*Repo, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -35,8 +35,11 @@ func Find(dir string) (*Repo, error) {
 		return nil, err
 	}
 	outside := problem.Setup("Run this in a git checkout, or make one with `git init`.", "%s is %w", dir, ErrNotRepository)
-	if !hasGitAbove(dir) {
+	marker := nearestGit(dir)
+	if marker == nil {
 		return nil, outside
+	} else if repo, ok := recall(dir, marker); ok {
+		return repo, nil
 	}
 	cmd := Command(context.Background(), dir, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
 	cmd.Env = append(cmd.Env, "LC_ALL=C")
@@ -51,20 +54,9 @@ func Find(dir string) (*Repo, error) {
 	if len(lines) != 4 {
 		return nil, fmt.Errorf("the path of the repository at %q holds a line break", dir)
 	}
-	return &Repo{Top: absolute(dir, lines[0]), GitDir: absolute(dir, lines[1]), CommonDir: absolute(dir, lines[2]), Prefix: lines[3]}, nil
-}
-
-func hasGitAbove(dir string) bool {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return false
-		}
-		dir = parent
-	}
+	repo := Repo{Top: absolute(dir, lines[0]), GitDir: absolute(dir, lines[1]), CommonDir: absolute(dir, lines[2]), Prefix: lines[3]}
+	remember(dir, marker, repo)
+	return &repo, nil
 }
 
 func absolute(dir, path string) string {
