@@ -95,7 +95,7 @@ func (c *findingsListCmd) Run(app *App, parent *findingsCmd) error {
 	if parent.JSON {
 		err = printFindingsJSON(app, found)
 	} else {
-		c.print(app.Term, found)
+		app.Term.Buffered(func() { c.print(app.Term, found) })
 	}
 	notePending(app.Term, pending)
 	bar := finding.Rank(c.FailOn)

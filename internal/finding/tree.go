@@ -42,6 +42,7 @@ type view struct {
 	missing  map[string]bool
 	olds     map[*change.Change]*fileText
 	edits    map[[2]*fileText]diff.LineEdits
+	buffer   bytes.Buffer // of the last file that was read
 }
 
 func (tr *Tracker) view(tree Tree) *view {
@@ -85,7 +86,7 @@ func (v *view) file(path string) *fileText {
 	case v.touches(path):
 		v.missing[path] = true
 	case v.Files != nil:
-		raw, err := readFile(v.Files, path)
+		raw, err := readInto(&v.buffer, v.Files, path)
 		if v.missing[path] = errors.Is(err, fs.ErrNotExist); err == nil {
 			text = v.read(path, raw)
 		}
@@ -147,13 +148,16 @@ func (v *view) isOnBranch(f *store.Finding) bool {
 func (t Tree) closes(f *store.Finding) bool { return t.Closed != nil && t.Closed(f.Path) }
 
 func readFile(files fs.FS, name string) ([]byte, error) {
+	return readInto(new(bytes.Buffer), files, name)
+}
+
+func readInto(buffer *bytes.Buffer, files fs.FS, name string) ([]byte, error) {
 	file, err := files.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	var raw bytes.Buffer
-	raw.Grow(8 << 10) // most files then take one read
-	_, err = raw.ReadFrom(io.LimitReader(file, change.MaxBatchText))
-	return raw.Bytes(), err
+	buffer.Reset()
+	_, err = buffer.ReadFrom(io.LimitReader(file, change.MaxBatchText))
+	return buffer.Bytes(), err
 }
