@@ -134,7 +134,7 @@ func (v *viewer) showCommit(ctx context.Context, hash string) ([]FileChange, err
 	}
 	shown, err := v.show(ctx, d.Changes)
 	for _, skipped := range d.Skipped {
-		shown = append(shown, FileChange{Path: skipped.Path, Withheld: string(skipped.Reason)})
+		shown = append(shown, FileChange{Path: skipped.Path, Withheld: skipped.Reason})
 	}
 	for _, path := range d.Unselected {
 		shown = append(shown, FileChange{Path: path, Withheld: "not among the watched files"})

@@ -55,8 +55,13 @@ func newStage(t *testing.T) *stage {
 	s.handbook = newFolder(t, "handbook", must(rig.CreateAgent(t.Context(), "handbook")), rig.URL, "worktree.enabled = true", "returns.md", returns)
 	s.shop.Running = true
 	s.shop.Must(s.shop.Engine.Run(t.Context(), engine.Once))
-	watched := make(chan error)
-	go func() { watched <- s.shop.Engine.Run(t.Context(), engine.Watch) }()
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		if err := s.shop.Engine.Run(t.Context(), engine.Watch); t.Context().Err() == nil {
+			t.Error(err)
+		}
+	}()
 	t.Cleanup(func() { <-watched })
 	s.start(t)
 	return s
@@ -81,14 +86,14 @@ func TestInChromium(t *testing.T) {
 	browser, stop, err := chromium.Start(context.Background())
 	s.shop.Must(err)
 	t.Cleanup(stop)
-	b := openTab(t, browser, must(Ticket(t.Context(), s.address)))
+	b := openTab(browser, t, must(Ticket(t.Context(), s.address)))
 	for _, part := range []struct {
 		name string
 		run  func(tab)
 	}{
 		{"findings arrive", s.findingsArrive}, {"reply", s.reply}, {"apply and undo", s.applyAndUndo}, {"dismiss", s.dismiss},
 		{"lessons", s.lessons}, {"ask and merge", s.askAndMerge}, {"hostile text", s.hostileText}, {"a message waits", s.messageWaits},
-		{"typing outlasts its finding", s.typingOutlastsItsFinding}, {"eight tabs", func(b tab) { s.eightTabs(b, browser) }},
+		{"typing outlasts its finding", s.typingOutlastsItsFinding}, {"eight tabs", func(b tab) { s.eightTabs(browser, b) }},
 		{"restart", func(b tab) { s.restart(b, t) }},
 	} {
 		if !t.Run(part.name, func(t *testing.T) { part.run(tab{t, b.ctx}) }) {
@@ -274,11 +279,11 @@ func (s *stage) typingOutlastsItsFinding(b tab) {
 	b.await(`$("[data-open] textarea").value == "But I like it"`)
 }
 
-func (s *stage) eightTabs(b tab, browser context.Context) {
+func (s *stage) eightTabs(browser context.Context, b tab) {
 	b.visit(s.address)
 	tabs := []tab{b}
 	for len(tabs) < 8 {
-		tabs = append(tabs, openTab(b.t, browser, s.address))
+		tabs = append(tabs, openTab(browser, b.t, s.address))
 	}
 	last := tabs[7]
 	last.choose("one past the end")

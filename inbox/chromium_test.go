@@ -29,7 +29,7 @@ type tab struct {
 	ctx context.Context
 }
 
-func openTab(t *testing.T, browser context.Context, address string) tab {
+func openTab(browser context.Context, t *testing.T, address string) tab {
 	t.Helper()
 	ctx, cancel := chromedp.NewContext(browser)
 	t.Cleanup(cancel)

@@ -86,14 +86,14 @@ func patiently[T any](o *overdue, root string, read func() (T, error)) (none T, 
 		return none, errOverdue
 	}
 	var result T
-	done := make(chan error, 1)
+	var err error
+	done := make(chan struct{})
 	go func() {
-		var err error
+		defer close(done)
 		result, err = read()
-		done <- err
 	}()
 	select {
-	case err := <-done:
+	case <-done:
 		return result, err
 	case <-time.After(readPatience):
 		o.roots.Store(root, true)

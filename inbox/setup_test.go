@@ -97,7 +97,7 @@ func serve(t *testing.T, dir string, projects ...Project) (address string, stop 
 }
 
 func fetch(r *http.Request) (status int, header http.Header, body string) {
-	response := must(http.DefaultClient.Do(r))
+	response := must(http.DefaultClient.Do(r)) //nolint:bodyclose // the next line does
 	defer func() { _ = response.Body.Close() }()
 	return response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))
 }
