@@ -45,6 +45,7 @@ func (a *attempt) summarise(ctx context.Context) error {
 	summary, err := a.session.Summarise(ctx)
 	switch {
 	case err == nil:
+		a.context.Empty = true
 		// The server reports no usage for a summary, so this is an estimate.
 		written := Tokens(int64(len(summary)))
 		a.turn.Usage.Add(event.Usage{Prompt: read, Completion: written, Total: read + written})
@@ -58,10 +59,11 @@ func (a *attempt) summarise(ctx context.Context) error {
 
 // noteSize records how large the conversation is after a message of that many bytes.
 func (a *attempt) noteSize(outcome letta.Outcome, bytes int) {
-	if outcome.Context == 0 { // the model took no step
+	wasEmpty := a.context.Empty
+	if a.context.Empty = false; outcome.Context == 0 { // the model took no step
 		return
 	}
-	if a.context.Tokens == 0 {
+	if wasEmpty {
 		a.context.Floor = max(0, outcome.FirstPrompt-Tokens(int64(bytes)))
 	}
 	a.context.Tokens = outcome.Context

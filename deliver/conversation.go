@@ -66,7 +66,9 @@ func (r *Runner) conversationOf(ctx context.Context, job *store.Job) (string, er
 		return "", err
 	}
 	// A local agent store gives the id of a deleted conversation out again.
-	if err := r.Store.Update(func(tx *store.Tx) error { return errors.Join(tx.PutContext(id, store.Context{}), tx.ForgetReader(id)) }); err != nil {
+	if err := r.Store.Update(func(tx *store.Tx) error {
+		return errors.Join(tx.PutContext(id, store.Context{Empty: true}), tx.ForgetReader(id))
+	}); err != nil {
 		return "", err
 	}
 	return id, r.Conversations.Set(job, id)

@@ -148,3 +148,21 @@ func FuzzCutVerdict(f *testing.F) {
 		}
 	})
 }
+
+func TestAConversationInDoubtIsStillSummarised(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.play(letta.Outcome{FirstPrompt: 1000, Context: 1100}, letta.Outcome{FirstPrompt: 40_000, Context: 40_100})
+		r.save("a", "project")
+		r.drain()
+		r.must(r.Store.Update(func(tx *store.Tx) error {
+			_, err := tx.TakeContext("c1") // as a kill leaves it
+			return err
+		}))
+		for _, name := range []string{"b", "c"} {
+			r.add(name, store.Job{Trigger: store.Commit, Route: "project"})
+		}
+		if r.drain(); r.agent.summaries != 1 {
+			r.Errorf("%d summaries", r.agent.summaries)
+		}
+	})
+}

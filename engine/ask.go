@@ -38,7 +38,11 @@ func (e *Engine) Converse(ctx context.Context, q Question, next func(context.Con
 	if err == nil || person.waiting == 0 {
 		return err
 	}
-	return &problem.Problem{Err: err, Setup: problem.IsSetup(err), Cure: strings.TrimSpace(problem.Cure(err) +
+	cure := problem.Cure(err)
+	if _, ok := errors.AsType[*changedError](err); ok {
+		cure = "" // to run it again would send the message twice
+	}
+	return &problem.Problem{Err: err, Setup: problem.IsSetup(err), Cure: strings.TrimSpace(cure +
 		" Your message waits like a save: `watch` sends it, and `log` then has the answer.")}
 }
 

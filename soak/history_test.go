@@ -17,6 +17,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"hypervigilant/deliver"
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/store"
 )
 
@@ -77,13 +78,19 @@ func saying(phrase string, messages []message) []message {
 // and those of commits to committed. A write belongs wherever the file is the version that it replaced.
 func rebuild(messages []message, writes []store.Write, saved, committed tree) error {
 	saves, commits, lastShown := tree{}, tree{}, tree{}
+	lastJob := "" // the id of the last message with changes
 	for _, m := range withoutRepeats(messages) {
+		// After a summary in mid-turn, a job's changes follow it once more, and say so.
+		if strings.HasPrefix(m.text, prompt.Again) && strings.HasPrefix(m.id, lastJob+"-") {
+			continue
+		}
 		files := saves
 		if strings.Contains(m.text, "a commit was made") {
 			files = commits
 		} else if !strings.Contains(m.text, "files changed") {
 			continue
 		}
+		lastJob = m.id
 		patches, _, err := gitdiff.Parse(strings.NewReader(m.text))
 		err = errors.Join(err, files.takeSeen(m.text, lastShown))
 		for _, patch := range patches {

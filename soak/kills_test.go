@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/testkit/standin"
 )
@@ -213,9 +214,9 @@ func (c *chaos) check() {
 	c.readJournal(codeDir, inWorktree)
 	ours := withoutRepeats(all)
 	t.Logf("seed %d: faults %v; %d saves (%d kept beside their file), %d commits, %d+%d writes by the agent; "+
-		"%d messages with patches, %d requests to carry on, %d repeats by the server",
+		"%d messages with patches, %d requests to carry on, %d sent again after a summary, %d repeats by the server",
 		*seed, c.faults, saves, len(c.read(notesDir, "*.saved-*")), c.commits, len(writes), len(inWorktree),
-		len(saying("diff --git", ours)), len(saying("Carry on", ours)), len(all)-len(ours))
+		len(saying("diff --git", ours)), len(saying("Carry on", ours)), len(saying(prompt.Again, ours)), len(all)-len(ours))
 }
 
 func (c *chaos) read(dir, pattern string) tree {

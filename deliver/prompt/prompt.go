@@ -81,7 +81,8 @@ func (w *Writer) Write(ctx context.Context, t Turn) Message {
 
 // CarryOn follows a message that the conversation holds but did not finish.
 func (w *Writer) CarryOn(ctx context.Context, t Turn) Message {
-	const request = "Your turn on the last changes was cut short. Carry on from where it stopped, and reply. Diff shows those changes again."
+	const request = "Your turn on the last changes was cut short. Carry on from where it stopped, and reply. " +
+		"A call that got no result has not run, so make it again. Diff shows those changes again."
 	m, parts := Message{Held: t.Held}, append([]string{request}, t.News...)
 	if t.Job.Trigger == store.Message {
 		parts = append([]string{"Your answer to this message was cut short. Carry on from where it stopped."}, w.question(t)...)

@@ -13,6 +13,7 @@ const maxContexts = 2000
 type Context struct {
 	Tokens int64 `json:"tokens,omitempty"` // its size after the last turn
 	Floor  int64 `json:"floor,omitempty"`  // the part of that which no summary removes: the system prompt and the tools
+	Empty  bool  `json:"empty,omitempty"`  // it is known to hold nothing else, so the next turn shows the floor
 
 	Message string `json:"message,omitempty"` // the id of the last job's message
 
