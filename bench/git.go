@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"time"
 
+	projects "hypervigilant/engine/project"
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
-	projects "hypervigilant/internal/project"
 )
 
 // commits times the hook, the way from a commit to the model, and the reading of a commit.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	projects "hypervigilant/internal/project"
+	projects "hypervigilant/engine/project"
 	"hypervigilant/internal/testkit/standin"
 )
 

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/backend"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/ui"
 )
 

@@ -2,7 +2,7 @@ package cmd
 
 import (
 	"hypervigilant/engine"
-	"hypervigilant/internal/project"
+	"hypervigilant/engine/project"
 )
 
 // loader is the flags that name a project.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"hypervigilant/engine"
+	"hypervigilant/engine/project"
 	"hypervigilant/hooks"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/ui"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/pkg/browser"
 
 	"hypervigilant/engine"
+	"hypervigilant/engine/project"
 	"hypervigilant/inbox"
-	"hypervigilant/internal/project"
 	"hypervigilant/service"
 )
 

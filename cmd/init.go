@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/drive"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 	"hypervigilant/snapshot"
 )
@@ -113,7 +113,7 @@ func (c initCmd) setUp(app *App) (*project.Project, error) {
 	}
 	cfg, err := d.config(trial)
 	if err == nil && needsAgent {
-		err = c.settleAgent(app, &project.Project{Root: root, Config: cfg}, asks)
+		err = c.chooseAgent(app, &project.Project{Root: root, Config: cfg}, asks)
 	}
 	if err != nil {
 		return nil, err

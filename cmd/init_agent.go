@@ -5,16 +5,16 @@ import (
 	"errors"
 	"fmt"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/backend"
 	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 )
 
-// settleAgent creates an agent, or lets a person pick one of the server's.
-func (c *initCmd) settleAgent(app *App, p *project.Project, asks bool) error {
+// chooseAgent creates an agent, or lets a person pick one of the server's.
+func (c *initCmd) chooseAgent(app *App, p *project.Project, asks bool) error {
 	if asks {
 		if err := offerRuntime(app, p); err != nil {
 			return err

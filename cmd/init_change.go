@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 )
 
 // beginChange is init in a folder that has a configuration.

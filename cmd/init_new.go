@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 )
 
 // newDraft is the first configuration of a folder.

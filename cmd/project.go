@@ -1,7 +1,7 @@
 package cmd
 
 import (
-	"hypervigilant/internal/project"
+	"hypervigilant/engine/project"
 )
 
 // projectArg is embedded by commands that take the project as [path].

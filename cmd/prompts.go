@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/ui"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/ui"
 )

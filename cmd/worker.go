@@ -2,7 +2,7 @@ package cmd
 
 import (
 	"hypervigilant/engine"
-	"hypervigilant/internal/project"
+	"hypervigilant/engine/project"
 )
 
 // workerCmd is what the commit hook starts in the background.

@@ -30,9 +30,9 @@ type attempt struct {
 	narrator     *narrator
 	stop         func() // aborts the turn, which then counts as interrupted
 
-	files    *guard.Turn
+	files    *guard.Tools
 	findings *finding.Tools
-	memory   *memory.Turn
+	memory   *memory.Tools
 	session  Session
 
 	context store.Context // what the conversation holds
@@ -88,7 +88,7 @@ func (a *attempt) begin() (err error) {
 	}
 	w := a.workspace
 	a.memory = a.openMemory()
-	a.files, err = w.Guard.Turn(guard.TurnOptions{ID: a.turn.ID, Route: a.job.Route, Changes: a.job.Changes,
+	a.files, err = w.Guard.Tools(guard.ToolOptions{ID: a.turn.ID, Route: a.job.Route, Changes: a.job.Changes,
 		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold, OnReason: a.memory.LearnFromRefusal})
 	return err
 }

@@ -9,9 +9,9 @@ import (
 )
 
 // openMemory has a lesson that is learned during the turn shown as part of it.
-func (a *attempt) openMemory() *memory.Turn {
+func (a *attempt) openMemory() *memory.Tools {
 	return memory.New(a.Store, a.Secrets, func(e event.Event) { a.narrator.add(e) }).
-		Turn(memory.TurnOptions{Conversation: a.conversation, Access: a.workspace.Guard.Access(), Teaches: a.job.Teaches})
+		Tools(memory.ToolOptions{Conversation: a.conversation, Access: a.workspace.Guard.Access(), Teaches: a.job.Teaches})
 }
 
 // lessons is the part of the brief that comes from the memory, as far as the conversation lacks it.

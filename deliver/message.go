@@ -34,7 +34,7 @@ func (r *Runner) Budget() int {
 func Tokens(bytes int64) int64 { return (bytes + prompt.BytesPerToken - 1) / prompt.BytesPerToken }
 
 // compose writes the job's message, or a request to carry on with it, for what the conversation holds now.
-func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, context.Context, prompt.Turn) prompt.Message) error {
+func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, context.Context, prompt.Input) prompt.Message) error {
 	findings, toldFindings, err := a.Findings.Brief(a.job.Route, finding.Tree{Branch: a.workspace.Branch, Commit: a.job.Commit, Changes: a.job.Changes,
 		Precedes: a.precedes(ctx), Closed: a.closed(ctx)})
 	if err != nil {
@@ -52,7 +52,7 @@ func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, contex
 	if err != nil {
 		return err
 	}
-	turn := prompt.Turn{Job: a.job, Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{lessons, undone, findings, subject}, Now: time.Now(), Held: a.context}
+	turn := prompt.Input{Job: a.job, Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{lessons, undone, findings, subject}, Now: time.Now(), Held: a.context}
 	if a.job.Refusals == 0 {
 		turn.Budget = a.Budget()
 	}

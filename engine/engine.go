@@ -12,11 +12,11 @@ import (
 	"context"
 	"sync/atomic"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/guard"
 	"hypervigilant/internal/backend"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/notify"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
 

@@ -50,7 +50,7 @@ func (p *parts) fixIn(ctx context.Context, spaces workspaces, fixes []*Fixing) (
 
 // write goes through each file from its end, so that a fix moves no lines of those that follow it.
 func (t *fixTurn) write(ctx context.Context, fixes []*Fixing) error {
-	files, err := t.workspace.Guard.Turn(guard.TurnOptions{ID: t.turn.ID, ReadOnly: true})
+	files, err := t.workspace.Guard.Tools(guard.ToolOptions{ID: t.turn.ID, ReadOnly: true})
 	if err != nil {
 		return err
 	}

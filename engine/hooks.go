@@ -3,8 +3,8 @@ package engine
 import (
 	"context"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/hooks"
-	"hypervigilant/internal/project"
 )
 
 // InstallHooks has each commit start program, and accepts the configuration for it. Commits that

@@ -8,13 +8,13 @@ import (
 
 	"hypervigilant/deliver"
 	"hypervigilant/engine/intake"
+	"hypervigilant/engine/project"
 	"hypervigilant/gitwatch"
 	"hypervigilant/guard"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )

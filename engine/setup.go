@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 )
 
 // changedError ends a run whose setup is out of date. A run is never altered in place: a new one takes over.

@@ -3,10 +3,10 @@ package engine
 import (
 	"context"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/hooks"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/project"
 )
 
 // Trust accepts the configuration as it was loaded, and returns what was new in it.

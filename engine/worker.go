@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"hypervigilant/deliver"
+	"hypervigilant/engine/project"
 	"hypervigilant/hooks"
 	"hypervigilant/internal/clock"
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
 

@@ -17,7 +17,7 @@ func (g *Guard) AppendLine(ctx context.Context, name, heading, line string) erro
 		return err
 	}
 	defer unlock()
-	t := &Turn{guard: g, view: newView(g, TurnOptions{})}
+	t := &Tools{guard: g, view: newView(g, ToolOptions{})}
 	file, err := t.target(ctx, name, true)
 	if err != nil {
 		return forPerson(err)

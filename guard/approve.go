@@ -30,14 +30,14 @@ type approval struct {
 }
 
 // Approve decides a call, and asks the person where the policy says so.
-func (t *Turn) Approve(ctx context.Context, call tool.Call) error {
+func (t *Tools) Approve(ctx context.Context, call tool.Call) error {
 	if err := t.approve(ctx, call); err != nil {
 		return t.refusal(err)
 	}
 	return nil
 }
 
-func (t *Turn) approve(ctx context.Context, call tool.Call) error {
+func (t *Tools) approve(ctx context.Context, call tool.Call) error {
 	if slices.Contains(t.Builtins(), call.Name) {
 		return t.askAboutTool(ctx, call.Name)
 	}
@@ -70,7 +70,7 @@ func (t *Turn) approve(ctx context.Context, call tool.Call) error {
 
 // approveWrite plans under every policy: the calls of one step run in any order,
 // so a Read beside a Write must not count as having seen the file.
-func (t *Turn) approveWrite(ctx context.Context, planner planner, args arguments) (p *plan, asked bool, err error) {
+func (t *Tools) approveWrite(ctx context.Context, planner planner, args arguments) (p *plan, asked bool, err error) {
 	t.asking.Lock()
 	defer t.asking.Unlock()
 	policy, err := t.mayWrite(ctx)
@@ -110,7 +110,7 @@ func (p *plan) question() (subject, question string) {
 }
 
 // mayWrite returns the policy in force, unless it or the state of git forbids writing.
-func (t *Turn) mayWrite(ctx context.Context) (Policy, error) {
+func (t *Tools) mayWrite(ctx context.Context) (Policy, error) {
 	policy, err := t.policyNow()
 	if err != nil {
 		return policy, err
@@ -131,12 +131,12 @@ func (t *Turn) mayWrite(ctx context.Context) (Policy, error) {
 	return policy, nil
 }
 
-func (t *Turn) needsAsking(name string) bool {
+func (t *Tools) needsAsking(name string) bool {
 	return slices.Contains(t.guard.opts.Config.Tools.Ask, name)
 }
 
 // askAboutTool shows no arguments, since they may hold secrets.
-func (t *Turn) askAboutTool(ctx context.Context, name string) error {
+func (t *Tools) askAboutTool(ctx context.Context, name string) error {
 	if !t.needsAsking(name) {
 		return nil
 	}
@@ -149,7 +149,7 @@ func (t *Turn) askAboutTool(ctx context.Context, name string) error {
 }
 
 // ask remembers "all of this turn" for one subject only. The caller holds t.asking.
-func (t *Turn) ask(ctx context.Context, subject, question, patch string) error {
+func (t *Tools) ask(ctx context.Context, subject, question, patch string) error {
 	if t.allowed[subject] {
 		return nil
 	}
@@ -167,7 +167,7 @@ func (t *Turn) ask(ctx context.Context, subject, question, patch string) error {
 }
 
 // takeApproval uses up the approval of this very call, if it has one.
-func (t *Turn) takeApproval(name, id string, args arguments) *approval {
+func (t *Tools) takeApproval(name, id string, args arguments) *approval {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	given, ok := t.approvals[id]

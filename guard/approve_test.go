@@ -39,7 +39,7 @@ var yes, no, all = tool.Answer{Yes: true}, tool.Answer{}, tool.Answer{Yes: true,
 func TestReadOnlyTurnsOfferAndRunNoWrite(t *testing.T) {
 	p := newProject(t, files{"a.md": "x"})
 	p.agent().isOffered("Read LS Glob Grep Diff Edit Write")
-	turns := []agent{p.agentWith(TurnOptions{ReadOnly: true}), p.agentWith(TurnOptions{Files: fstest.MapFS{}})}
+	turns := []agent{p.agentWith(ToolOptions{ReadOnly: true}), p.agentWith(ToolOptions{Files: fstest.MapFS{}})}
 	for _, policy := range []Policy{Review, Ask} {
 		p.check(SetPolicy(p.store, policy))
 		turns = append(turns, p.agent())
@@ -65,7 +65,7 @@ func TestNoTerminalIsSaidOnce(t *testing.T) {
 	p.check(SetPolicy(p.store, Ask))
 	g := p.guard()
 	for range 2 {
-		_, err := g.Turn(TurnOptions{})
+		_, err := g.Tools(ToolOptions{})
 		p.check(err)
 	}
 	if len(p.events) != 1 || !strings.Contains(p.events[0].Text, "no terminal") {
@@ -146,7 +146,7 @@ func TestPolicyAndHoldAreReadAtEachCall(t *testing.T) {
 	p := newProject(t, files{"a.md": "x"})
 	p.answering()
 	hold := ""
-	a := p.agentWith(TurnOptions{Hold: func() string { return hold }})
+	a := p.agentWith(ToolOptions{Hold: func() string { return hold }})
 	for why, meanwhile := range map[string]func(){
 		"read-only":    func() { p.check(SetPolicy(p.store, Review)) },
 		"not approved": func() { p.check(SetPolicy(p.store, Ask)) },

@@ -3,7 +3,7 @@ package guard
 import "slices"
 
 // Consulted lists the files that the agent has read or found a match in, which its reply may quote.
-func (t *Turn) Consulted() (paths []string) {
+func (t *Tools) Consulted() (paths []string) {
 	for path := range t.consulted.Range {
 		paths = append(paths, path.(string))
 	}

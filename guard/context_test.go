@@ -17,7 +17,7 @@ func TestGrepContextShowsNoLineTwice(t *testing.T) {
 
 func TestReadBefore(t *testing.T) {
 	text := func(s string) *change.Version { return change.NewVersion([]byte(s)) }
-	a := newProject(t, files{"new.md": "now\n", "same.md": "same\n"}).agentWith(TurnOptions{Changes: []change.Change{
+	a := newProject(t, files{"new.md": "now\n", "same.md": "same\n"}).agentWith(ToolOptions{Changes: []change.Change{
 		{Path: "new.md", OldPath: "old.md", Old: text("then\r\npassword: Lantern1984!\r\n"), New: text("now\n")},
 		{Path: "gone.md", Old: text("gone\n")},
 		{Path: "added.md", New: text("added\n")},
@@ -45,7 +45,7 @@ func TestMessagesQuoteOnlyWhatIsOpen(t *testing.T) {
 	p := newProject(t, files{".gitignore": "ignored*\n", "a/one.py": "use(password='Lantern1984!')\n", "b/two.py": "use()\n", "b/other.py": "no\n",
 		"b/two.go": "use()\n", "ignored.py": "use()\n", "ignored/three.py": "use()\n", ".ssh/four.py": "use()\n"})
 	p.check(os.Symlink("ignored.py", p.path("link.py")))
-	turn, err := p.guard().Turn(TurnOptions{})
+	turn, err := p.guard().Tools(ToolOptions{})
 	p.check(err)
 	var order []string
 	got := map[string]string{}

@@ -101,7 +101,7 @@ func TestWriteKeepsTheBytesOfUntouchedLines(t *testing.T) {
 func TestWriteReplacesOnlyWhatTheAgentHasSeen(t *testing.T) {
 	p := newProject(t, files{"a.md": "one\n", "sent.md": "sent\n"})
 	sent := change.NewVersion([]byte("sent\n"))
-	a := p.agentWith(TurnOptions{Changes: []change.Change{{Path: "sent.md", New: sent}, {Path: "gone.md", New: sent}}})
+	a := p.agentWith(ToolOptions{Changes: []change.Change{{Path: "sent.md", New: sent}, {Path: "gone.md", New: sent}}})
 	a.isRefused("have not read", "Write", write("sent.md", "x"))
 	a.turn.Shown(change.Change{Path: "sent.md", New: sent})
 	a.does("Write", write("sent.md", "first\n"))

@@ -22,7 +22,7 @@ type Fix struct {
 }
 
 // ApplyFix writes a fix under every rule but the policy, and returns its patch. Its errors are worded for a person.
-func (t *Turn) ApplyFix(ctx context.Context, fix Fix) (patch string, err error) {
+func (t *Tools) ApplyFix(ctx context.Context, fix Fix) (patch string, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if wait := t.guard.opts.BeforeWrite; wait != nil {
@@ -40,7 +40,7 @@ func (t *Turn) ApplyFix(ctx context.Context, fix Fix) (patch string, err error) 
 	return p.patch, nil
 }
 
-func (t *Turn) planFix(ctx context.Context, fix Fix) (*plan, error) {
+func (t *Tools) planFix(ctx context.Context, fix Fix) (*plan, error) {
 	file, err := t.target(ctx, fix.Path, false)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (d *document) hasAround(m match, lines string) bool {
 }
 
 // explain drops from a refusal the advice for the model, which follows a semicolon.
-func (t *Turn) explain(err error) error {
+func (t *Tools) explain(err error) error {
 	switch {
 	case errors.Is(err, ErrLinesChanged), errors.Is(err, context.Canceled):
 		return err

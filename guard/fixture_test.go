@@ -150,15 +150,15 @@ func (p *project) undo(turn int64) (*Undone, error) { return Undo(p.Context(), p
 // agent calls tools as the server does.
 type agent struct {
 	*project
-	turn *Turn
+	turn *Tools
 }
 
-func (p *project) agent() agent { return p.agentWith(TurnOptions{}) }
+func (p *project) agent() agent { return p.agentWith(ToolOptions{}) }
 
-func (p *project) agentWith(opts TurnOptions) agent {
+func (p *project) agentWith(opts ToolOptions) agent {
 	p.turns++
 	opts.ID, opts.Route = p.turns, "project"
-	turn, err := p.guard().Turn(opts)
+	turn, err := p.guard().Tools(opts)
 	p.check(err)
 	return agent{p, turn}
 }

@@ -43,7 +43,7 @@ func FuzzToolArguments(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, name string, input []byte) {
 		shared.TB = t
-		a := shared.agentWith(TurnOptions{Changes: changes})
+		a := shared.agentWith(ToolOptions{Changes: changes})
 		result := a.turn.Run(t.Context(), tool.Call{Name: name, Input: input})
 		if result.Text == "" || len(result.Text) > tool.MaxText || utf8.ValidString(name) && !utf8.ValidString(result.Text) {
 			t.Fatalf("a bad answer of %d bytes: %.200q", len(result.Text), result.Text)

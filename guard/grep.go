@@ -51,7 +51,7 @@ type found struct {
 
 func (f *found) isEnough() bool { return f.bytes > pageBytes }
 
-func (t *Turn) grep(ctx context.Context, args arguments) (tool.Result, error) {
+func (t *Tools) grep(ctx context.Context, args arguments) (tool.Result, error) {
 	if args.Offset > maxMatches {
 		return tool.Result{}, fmt.Errorf("offset cannot pass %d matches; narrow the search with path or glob", maxMatches)
 	}

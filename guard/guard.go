@@ -1,6 +1,6 @@
 // Package guard is the agent's only way to a project's files.
 //
-// A Guard starts a Turn for each message, and the Turn serves its tools. Reads
+// A Guard makes the Tools of each message. Reads
 // go through a view, which follows no link and shows only what the selection
 // package finds open. A write is planned, approved, planned again,
 // journalled, and then swapped into place in a way that yields to a person's

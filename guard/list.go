@@ -130,7 +130,7 @@ func (f filter) passes(name string, isDir bool) bool {
 	return f.globs.Match(inner) || f.globs.Match(name)
 }
 
-func (t *Turn) ls(ctx context.Context, args arguments) (tool.Result, error) {
+func (t *Tools) ls(ctx context.Context, args arguments) (tool.Result, error) {
 	w, err := t.view.walk(ctx, args.Path)
 	if err != nil {
 		return tool.Result{}, err
@@ -152,7 +152,7 @@ func (t *Turn) ls(ctx context.Context, args arguments) (tool.Result, error) {
 	return tool.Result{Text: rows.text("The folder holds nothing that you may read.")}, nil
 }
 
-func (t *Turn) glob(ctx context.Context, args arguments) (tool.Result, error) {
+func (t *Tools) glob(ctx context.Context, args arguments) (tool.Result, error) {
 	w, err := t.view.walk(ctx, args.Path)
 	if err != nil {
 		return tool.Result{}, err

@@ -24,7 +24,7 @@ func (g *Guard) Text(ctx context.Context, tree fs.FS, name string) string {
 	if _, err := fs.Lstat(tree, name); err != nil { // as most are missing, this comes before the rules
 		return ""
 	}
-	at, err := newView(g, TurnOptions{Files: tree}).locate(ctx, name)
+	at, err := newView(g, ToolOptions{Files: tree}).locate(ctx, name)
 	if err != nil {
 		return ""
 	}
@@ -46,7 +46,7 @@ type Search struct {
 }
 
 // Search looks at the files that the agent may read. It gives up after a while, and reports whether it got through them all.
-func (t *Turn) Search(ctx context.Context, s Search) (isComplete bool) {
+func (t *Tools) Search(ctx context.Context, s Search) (isComplete bool) {
 	if t.guard.opts.Config.DiffOnly() {
 		return false
 	}

@@ -89,7 +89,7 @@ func TestNoCallTellsTwoValuesApart(t *testing.T) {
 		for i, p := range projects {
 			text := strings.NewReplacer("@", values[i], "\x00", "@").Replace(form)
 			p.save("a.yaml", text)
-			a := p.agentWith(TurnOptions{Changes: []change.Change{{Path: "a.yaml", New: change.NewVersion([]byte(text))}}})
+			a := p.agentWith(ToolOptions{Changes: []change.Change{{Path: "a.yaml", New: change.NewVersion([]byte(text))}}})
 			seen[i] = a.call("Diff", args{"path": "."}).Text + a.call("Grep", args{"pattern": old}).Text +
 				a.call("Edit", edit("a.yaml", old, replacement)).Text + a.call("Read", file("a.yaml")).Text +
 				a.call("Write", write("a.yaml", strings.NewReplacer("@", values[0], "\x00", "@").Replace(form))).Text

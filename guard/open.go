@@ -11,7 +11,7 @@ import (
 
 // askToOpen lets the person open, for this turn, an excluded file that a call names.
 // Whatever else is wrong with the path is left for the tool to report.
-func (t *Turn) askToOpen(ctx context.Context, args arguments) error {
+func (t *Tools) askToOpen(ctx context.Context, args arguments) error {
 	g, given := t.guard, cmp.Or(args.FilePath, args.Path)
 	if name, err := g.relative(given); err != nil || !g.access.Excludes(name) {
 		return nil

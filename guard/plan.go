@@ -44,7 +44,7 @@ type target struct {
 	newFolders int
 }
 
-func (t *Turn) target(ctx context.Context, given string, mayCreate bool) (*target, error) {
+func (t *Tools) target(ctx context.Context, given string, mayCreate bool) (*target, error) {
 	at, err := t.view.locate(ctx, given)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (at *location) isLocked() bool {
 	return err == nil && info.Mode()&0o222 == 0
 }
 
-func (t *Turn) planEdit(ctx context.Context, args arguments) (*plan, error) {
+func (t *Tools) planEdit(ctx context.Context, args arguments) (*plan, error) {
 	old, replacement := diff.WithLF(args.OldString), diff.WithLF(args.NewString)
 	if unmarked, ok := strings.CutPrefix(old, byteOrderMark); ok && unmarked != "" { // a patch shows the mark
 		old, replacement = unmarked, strings.TrimPrefix(replacement, byteOrderMark)
@@ -122,7 +122,7 @@ func (g *Guard) edited(file *target, old, replacement string, all bool) (after [
 	return after, masks, err
 }
 
-func (t *Turn) planWrite(ctx context.Context, args arguments) (*plan, error) {
+func (t *Tools) planWrite(ctx context.Context, args arguments) (*plan, error) {
 	if secret.HoldsMask(args.Content) {
 		return nil, errHoldsMask
 	}
@@ -140,7 +140,7 @@ func (t *Turn) planWrite(ctx context.Context, args arguments) (*plan, error) {
 	return t.guard.plan(file, after, masks, true)
 }
 
-func (t *Turn) hasSeen(file *target) error {
+func (t *Tools) hasSeen(file *target) error {
 	seen, known := t.seen[file.path]
 	switch {
 	case file.version == nil && known:

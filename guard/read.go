@@ -29,7 +29,7 @@ type sighting struct {
 	whole   bool
 }
 
-func (t *Turn) read(ctx context.Context, args arguments) (tool.Result, error) {
+func (t *Tools) read(ctx context.Context, args arguments) (tool.Result, error) {
 	if c, isChanged := t.changeOf(args.FilePath); args.Before && isChanged {
 		return t.readBefore(c, args)
 	}
@@ -54,7 +54,7 @@ func (t *Turn) read(ctx context.Context, args arguments) (tool.Result, error) {
 }
 
 // changeOf finds the message's change to a file, by its old name or its new one.
-func (t *Turn) changeOf(given string) (change.Change, bool) {
+func (t *Tools) changeOf(given string) (change.Change, bool) {
 	name, err := t.guard.relative(given)
 	name = norm.NFC.String(name)
 	for _, c := range t.opts.Changes {
@@ -66,7 +66,7 @@ func (t *Turn) changeOf(given string) (change.Change, bool) {
 }
 
 // readBefore serves only what Diff may: the changes have passed the rules, and both names must allow a secret.
-func (t *Turn) readBefore(c change.Change, args arguments) (tool.Result, error) {
+func (t *Tools) readBefore(c change.Change, args arguments) (tool.Result, error) {
 	switch {
 	case c.Old == nil:
 		return tool.Result{Text: "The file did not exist before this change."}, nil
@@ -85,7 +85,7 @@ func (t *Turn) readBefore(c change.Change, args arguments) (tool.Result, error) 
 	return tool.Result{Text: shown.text}, err
 }
 
-func (t *Turn) noteSighting(path string, doc *document, shown page) {
+func (t *Tools) noteSighting(path string, doc *document, shown page) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	seen := t.seen[path]
@@ -99,7 +99,7 @@ func (t *Turn) noteSighting(path string, doc *document, shown page) {
 	t.seen[path], t.opened[path] = seen, true
 }
 
-func (t *Turn) viewImage(ctx context.Context, args arguments) (tool.Result, error) {
+func (t *Tools) viewImage(ctx context.Context, args arguments) (tool.Result, error) {
 	at, err := t.view.locate(ctx, args.Path)
 	if err != nil {
 		return tool.Result{}, err
@@ -119,7 +119,7 @@ func (t *Turn) viewImage(ctx context.Context, args arguments) (tool.Result, erro
 }
 
 // diff makes no more patches than the page needs.
-func (t *Turn) diff(_ context.Context, args arguments) (tool.Result, error) {
+func (t *Tools) diff(_ context.Context, args arguments) (tool.Result, error) {
 	wanted, err := t.guard.relative(args.Path)
 	if err != nil {
 		return tool.Result{}, about(args.Path, err)
@@ -157,7 +157,7 @@ func (t *Turn) diff(_ context.Context, args arguments) (tool.Result, error) {
 }
 
 // Opened reports whether the agent has looked at a file or its change in this turn.
-func (t *Turn) Opened(path string) bool {
+func (t *Tools) Opened(path string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.opened[path]

@@ -66,7 +66,7 @@ func TestPagesOfDiffAddUpToTheBatch(t *testing.T) {
 		changes = append(changes, change.Change{Path: fmt.Sprintf("docs/%d.md", i), New: change.NewVersion([]byte(text))})
 		want.WriteString(diff.Patch(changes[i], nil).Text)
 	}
-	a := newProject(t, nil).agentWith(TurnOptions{Changes: changes})
+	a := newProject(t, nil).agentWith(ToolOptions{Changes: changes})
 	if got := strings.Join(a.pages("Diff", args{"path": "docs"}), ""); got != want.String() {
 		t.Fatalf("the pages hold %d bytes, want %d", len(got), want.Len())
 	}

@@ -19,12 +19,12 @@ const (
 // fileTool either reads or plans a write.
 type fileTool struct {
 	tool.Spec
-	read func(*Turn, context.Context, arguments) (tool.Result, error)
+	read func(*Tools, context.Context, arguments) (tool.Result, error)
 	plan planner
 }
 
-// planner works out a write without making it. The caller holds Turn.mu.
-type planner func(*Turn, context.Context, arguments) (*plan, error)
+// planner works out a write without making it. The caller holds Tools.mu.
+type planner func(*Tools, context.Context, arguments) (*plan, error)
 
 // arguments holds those of every tool. Each tool's schema says which it takes.
 type arguments struct {
@@ -54,35 +54,35 @@ func offeredTools(cfg *config.Config, policy Policy) []fileTool {
 		return tool.Spec{Name: name, Description: description, Parameters: tool.Schema{Type: "object", Properties: properties, Required: required}}
 	}
 
-	diffTool := fileTool{read: (*Turn).diff, Spec: spec("Diff",
+	diffTool := fileTool{read: (*Tools).diff, Spec: spec("Diff",
 		`Show in full this message's change to a file, or to all files under a folder ("." for all).`,
 		fields{"path": text, "offset": firstLine, "column": number, "limit": number}, "path")}
 	if cfg.DiffOnly() {
 		return []fileTool{diffTool}
 	}
 	tools := []fileTool{
-		{read: (*Turn).read, Spec: spec("Read",
+		{read: (*Tools).read, Spec: spec("Read",
 			"Read a text file, with line numbers; before: as it was before this change. All paths are relative to the project root.",
 			fields{"file_path": text, "offset": firstLine, "column": number, "limit": number, "before": flag}, "file_path")},
-		{read: (*Turn).ls, Spec: spec("LS", `List a folder ("." is the root).`,
+		{read: (*Tools).ls, Spec: spec("LS", `List a folder ("." is the root).`,
 			fields{"path": text, "offset": number, "limit": number}, "path")},
-		{read: (*Turn).glob, Spec: spec("Glob", "Find files by a glob such as **/*.md, under path if given.",
+		{read: (*Tools).glob, Spec: spec("Glob", "Find files by a glob such as **/*.md, under path if given.",
 			fields{"pattern": text, "path": text, "offset": number, "limit": number}, "pattern")},
-		{read: (*Turn).grep, Spec: spec("Grep", "Find lines by RE2 regular expression. path and glob narrow the files; context is in lines.",
+		{read: (*Tools).grep, Spec: spec("Grep", "Find lines by RE2 regular expression. path and glob narrow the files; context is in lines.",
 			fields{"pattern": text, "path": text, "glob": text, "ignore_case": flag, "files_only": flag, "context": number, "offset": number, "limit": number}, "pattern")},
 		diffTool,
 	}
 	if policy != Review {
 		tools = append(tools,
-			fileTool{plan: (*Turn).planEdit, Spec: spec(editTool,
+			fileTool{plan: (*Tools).planEdit, Spec: spec(editTool,
 				"Replace exact text in a file. old_string must match once, unless replace_all. Leave out line numbers. Line endings and encoding are kept.",
 				fields{"file_path": text, "old_string": text, "new_string": text, "replace_all": flag}, "file_path", "old_string", "new_string")},
-			fileTool{plan: (*Turn).planWrite, Spec: spec(writeTool,
+			fileTool{plan: (*Tools).planWrite, Spec: spec(writeTool,
 				"Create a file, or replace all of one that you have read in this turn. Prefer Edit.",
 				fields{"file_path": text, "content": text}, "file_path", "content")})
 	}
 	if slices.Contains(optionalTools(cfg), config.ViewImage) {
-		tools = append(tools, fileTool{read: (*Turn).viewImage, Spec: spec(config.ViewImage,
+		tools = append(tools, fileTool{read: (*Tools).viewImage, Spec: spec(config.ViewImage,
 			fmt.Sprintf("Look at a PNG, JPEG, GIF or WebP image of up to %d MiB.", maxImage>>20), fields{"path": text}, "path")})
 	}
 	return tools

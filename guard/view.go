@@ -27,7 +27,7 @@ type view struct {
 	opened sync.Map   // the paths of the excluded files that the person has allowed
 }
 
-func newView(g *Guard, opts TurnOptions) *view {
+func newView(g *Guard, opts ToolOptions) *view {
 	return &view{guard: g, tree: treeFolder{mu: new(sync.Mutex), files: opts.Files, path: "."}}
 }
 

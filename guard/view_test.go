@@ -35,7 +35,7 @@ func TestTheFolderAndACommitsTreeRefuseAlike(t *testing.T) {
 	p.check(os.Symlink(".", p.path("up")))
 	p.cfg.Tools.AutoAllow = []string{"ViewImage"}
 
-	for _, a := range []agent{p.agent(), p.agentWith(TurnOptions{Files: tree})} {
+	for _, a := range []agent{p.agent(), p.agentWith(ToolOptions{Files: tree})} {
 		for name, why := range closedFiles {
 			a.isRefused(why, "Read", file(name))
 			a.isRefused(why, "ViewImage", args{"path": name})
@@ -121,7 +121,7 @@ func TestNoTwinIsCreated(t *testing.T) {
 
 func TestSecretsAreMaskedOnEveryWayOut(t *testing.T) {
 	p := newProject(t, files{"a.md": "teh key is " + token + " nad more\n", token + ".md": "x"})
-	a := p.agentWith(TurnOptions{Changes: []change.Change{{Path: "a.md", New: change.NewVersion([]byte(p.text("a.md")))}}})
+	a := p.agentWith(ToolOptions{Changes: []change.Change{{Path: "a.md", New: change.NewVersion([]byte(p.text("a.md")))}}})
 	a.does("Edit", edit("a.md", "teh", "the"))
 	a.does("Edit", edit("a.md", "nad", "and"))
 	p.expect("a.md", "the key is "+token+" and more\n")

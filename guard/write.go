@@ -17,7 +17,7 @@ import (
 var errOtherDiff = errors.New("has changed, and this is no longer the diff that the person approved, so nothing was written; Read it and try again")
 
 // write plans afresh, because the file may have been saved while the person thought.
-func (t *Turn) write(ctx context.Context, planner planner, args arguments, approved *approval) (tool.Result, error) {
+func (t *Tools) write(ctx context.Context, planner planner, args arguments, approved *approval) (tool.Result, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	policy, err := t.mayWrite(ctx)
@@ -74,7 +74,7 @@ func (p *plan) changedLines() string {
 	return out.String()
 }
 
-func (t *Turn) apply(ctx context.Context, p *plan) error {
+func (t *Tools) apply(ctx context.Context, p *plan) error {
 	unlock, err := t.guard.writer.lock(ctx)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (t *Turn) apply(ctx context.Context, p *plan) error {
 }
 
 // record keeps a file seen after an Edit only if it was seen before: the person may have saved in between.
-func (t *Turn) record(p *plan) {
+func (t *Tools) record(p *plan) {
 	seen := t.seen[p.path]
 	t.seen[p.path] = sighting{hash: p.after.Hash, whole: p.replaces || seen.whole && seen.hash == p.before.Hash}
 	if !slices.Contains(t.written, p.path) {

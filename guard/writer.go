@@ -72,12 +72,12 @@ func (w writer) write(write store.Write) error {
 func (w writer) recover() error {
 	interrupted, err := w.store.InterruptedWrites()
 	for _, write := range interrupted {
-		err = errors.Join(err, w.settle(write))
+		err = errors.Join(err, w.resolve(write))
 	}
 	return err
 }
 
-func (w writer) settle(write store.Write) error {
+func (w writer) resolve(write store.Write) error {
 	dir, err := openParent(write, false)
 	if err == nil {
 		defer dir.close()

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"hypervigilant/engine"
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/testkit/gittest"
 	"hypervigilant/internal/tool"
 )

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"hypervigilant/engine"
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/backend"
 	"hypervigilant/internal/clock"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/notify"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/drive"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
 

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"hypervigilant/engine"
-	"hypervigilant/internal/project"
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/store"
 )
 

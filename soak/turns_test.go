@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"hypervigilant/engine"
+	"hypervigilant/engine/project"
 	"hypervigilant/guard"
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 )
 

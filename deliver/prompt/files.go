@@ -45,7 +45,7 @@ func (w *Writer) Split(c change.Change, size int) iter.Seq[change.Change] {
 }
 
 // arrange gives the budget to the changes themselves first, and to their context after that. It records in seen what is shown.
-func (w *Writer) arrange(t Turn, seen sightings) *files {
+func (w *Writer) arrange(t Input, seen sightings) *files {
 	f := &files{room: t.Budget}
 	for _, c := range t.Job.Changes {
 		if why := w.Shortened(c); why != "" {

@@ -34,7 +34,7 @@ var requests = map[guard.Policy]string{
 }
 
 // preamble is the paragraphs between the brief and the list of files.
-func (w *Writer) preamble(t Turn) []string {
+func (w *Writer) preamble(t Input) []string {
 	job := t.Job
 	if job.Trigger == store.Message {
 		return w.question(t)
@@ -60,7 +60,7 @@ func (w *Writer) preamble(t Turn) []string {
 	return parts
 }
 
-func today(t Turn) string { return t.Now.Format("Monday 2006-01-02") }
+func today(t Input) string { return t.Now.Format("Monday 2006-01-02") }
 
 func (w *Writer) dismissal(job *store.Job) string {
 	return fmt.Sprintf("Project %q: a person has dismissed or reopened %s, as the list below shows. "+

@@ -38,10 +38,10 @@ type Writer struct {
 	attributes *selection.Attributes
 }
 
-// Turn is what one message is about.
-type Turn struct {
+// Input is what one message is about.
+type Input struct {
 	Job    *store.Job
-	Files  *guard.Turn
+	Files  *guard.Tools
 	Rules  []Rule
 	News   []string // lessons, open findings, dismissals and undone writes
 	Budget int      // bytes for the patches and the uses
@@ -63,7 +63,7 @@ type Message struct {
 }
 
 // Write returns the parts of the brief that are due, and the message.
-func (w *Writer) Write(ctx context.Context, t Turn) Message {
+func (w *Writer) Write(ctx context.Context, t Input) Message {
 	if t.Job.Trigger == store.Dismissal {
 		return Message{Text: w.paragraphs(append([]string{w.dismissal(t.Job)}, t.News...)), Held: t.Held}
 	}
@@ -80,7 +80,7 @@ func (w *Writer) Write(ctx context.Context, t Turn) Message {
 }
 
 // CarryOn follows a message that the conversation holds but did not finish.
-func (w *Writer) CarryOn(ctx context.Context, t Turn) Message {
+func (w *Writer) CarryOn(ctx context.Context, t Input) Message {
 	const request = "Your turn on the last changes was cut short. Carry on from where it stopped, and reply. " +
 		"A call that got no result has not run, so make it again. Diff shows those changes again."
 	m, parts := Message{Held: t.Held}, append([]string{request}, t.News...)

@@ -41,12 +41,12 @@ func newConversation(t *testing.T) *conversation {
 func (c *conversation) save(name, text string) { c.files[name] = &fstest.MapFile{Data: []byte(text)} }
 
 func (c *conversation) send(job store.Job) string {
-	files, err := c.Guard.Turn(guard.TurnOptions{Changes: job.Changes, Files: c.files})
+	files, err := c.Guard.Tools(guard.ToolOptions{Changes: job.Changes, Files: c.files})
 	if err != nil {
 		c.Fatal(err)
 	}
 	writer := c.Writer
-	m := writer.Write(c.Context(), Turn{Job: &job, Files: files, Budget: c.budget, Held: c.held})
+	m := writer.Write(c.Context(), Input{Job: &job, Files: files, Budget: c.budget, Held: c.held})
 	c.held = m.Held
 	return m.Text
 }

@@ -38,7 +38,7 @@ type wanted struct {
 }
 
 // uses lists a few places that use what the patches alter or remove, so that the model need not search for them.
-func (w *Writer) uses(ctx context.Context, t Turn, f *files) string {
+func (w *Writer) uses(ctx context.Context, t Input, f *files) string {
 	all := f.definitions()
 	if len(all) == 0 {
 		return ""

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"hypervigilant/demo/internal/demotest"
-	"hypervigilant/internal/project"
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/testkit/standin"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"hypervigilant/demo/internal/stage"
 	"hypervigilant/engine"
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/ui"
 )

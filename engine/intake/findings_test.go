@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"hypervigilant/engine/project"
 	"hypervigilant/gitwatch"
 	"hypervigilant/guard"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
-	"hypervigilant/internal/project"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/testkit/gittest"
 	"hypervigilant/internal/tool"

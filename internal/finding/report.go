@@ -43,14 +43,14 @@ func (t *Tools) report(call tool.Call) (string, error) {
 	var r report
 	unread := reportSpec().Parse(call.Input, &r)
 	t.refused = slices.DeleteFunc(t.refused, func(earlier refusal) bool { return earlier.isSentAgainAs(r) })
-	text, err := t.keep(r, unread)
+	text, err := t.accept(r, unread)
 	if err != nil {
 		t.refused = append(t.refused, refusal{r, t.tracker.clean(err.Error(), maxMessageBytes)})
 	}
 	return text, err
 }
 
-func (t *Tools) keep(r report, unread error) (string, error) {
+func (t *Tools) accept(r report, unread error) (string, error) {
 	f := store.Finding{State: store.FindingOpen, Time: now(), Commit: t.opts.Commit, Branch: t.opts.Branch, Route: t.opts.Route,
 		Turn: t.opts.Turn, Branches: []string{t.opts.Branch}}
 	f.Severity, f.Message = severityOf(r.Severity), t.tracker.clean(r.Message, maxMessageBytes)

@@ -179,7 +179,7 @@ func (c *Client) hasSessions() bool {
 // again after a restart, or one that it still had queued when a socket dropped. It returns nil if no
 // turn ran to an end, and a turn's error along with its outcome.
 func (s *Session) Settle(ctx context.Context) (*Outcome, error) {
-	t := s.newTurn(ctx, s.opts.OnReply)
+	t := s.newFollower(ctx, s.opts.OnReply)
 	defer t.close()
 	outcome, err := t.settle(ctx)
 	s.failed = s.failed || err != nil
@@ -220,7 +220,7 @@ func (s *Session) send(ctx context.Context, messageID, text string) (Outcome, er
 	case f.Duplicate != nil:
 		return Outcome{}, ErrDuplicate
 	}
-	t := s.newTurn(ctx, s.opts.OnReply)
+	t := s.newFollower(ctx, s.opts.OnReply)
 	defer t.close()
 	err = t.await(ctx, messageID)
 	if t.progress.stopReason == "error" {
@@ -231,7 +231,7 @@ func (s *Session) send(ctx context.Context, messageID, text string) (Outcome, er
 
 // awaitIdle lets an earlier turn end, however it ends.
 func (s *Session) awaitIdle(ctx context.Context) error {
-	t := s.newTurn(ctx, nil)
+	t := s.newFollower(ctx, nil)
 	defer t.close()
 	t.drain()
 	if s.state.busy() {

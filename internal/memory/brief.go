@@ -38,7 +38,7 @@ const (
 
 // Brief words what a conversation lacks of the lessons, or returns "", and notes that in told.
 // The window is the model's, in bytes, or 0. Call it for each message, and Heard once the turn is taken.
-func (t *Turn) Brief(ctx context.Context, told map[string]string, changes []change.Change, window int) (string, error) {
+func (t *Tools) Brief(ctx context.Context, told map[string]string, changes []change.Change, window int) (string, error) {
 	var parts []string
 	list, introduced := told[toldKey]
 	if !introduced {
@@ -85,7 +85,7 @@ func (t *Turn) Brief(ctx context.Context, told map[string]string, changes []chan
 }
 
 // Heard records that the conversation has had the last Brief, and whatever was learned during the turn.
-func (t *Turn) Heard(tx *store.Tx) error {
+func (t *Tools) Heard(tx *store.Tx) error {
 	return errors.Join(tx.OfferLessons(t.opts.Conversation, t.heard), tx.MarkWithdrawn(t.opts.Conversation, t.heard))
 }
 
@@ -108,7 +108,7 @@ func compare(all []event.Lesson, heldIDs []string, changes []change.Change, room
 }
 
 // teaching gives the person's words in any case, but says nothing of a file that is closed now.
-func (t *Turn) teaching(ctx context.Context, lessons []event.Lesson) (string, error) {
+func (t *Tools) teaching(ctx context.Context, lessons []event.Lesson) (string, error) {
 	lines, checker := []string{lessonsHeading}, t.opts.Access.Checker(ctx, nil)
 	for _, l := range lessons {
 		if l.Path != "" {
@@ -124,7 +124,7 @@ func (t *Turn) teaching(ctx context.Context, lessons []event.Lesson) (string, er
 }
 
 // withdrawal quotes the lessons, since a summary may have kept the words without the id.
-func (t *Turn) withdrawal(lessons []event.Lesson) string {
+func (t *Tools) withdrawal(lessons []event.Lesson) string {
 	lines := []string{withdrawnHeading}
 	quoted := lessons[:min(len(lessons), maxQuotedWithdrawals)]
 	for _, l := range quoted {

@@ -1,6 +1,6 @@
 // Package memory is what outlasts a conversation: the lessons that a person has taught, and the search of the past.
 //
-// A Memory adds and forgets lessons. Its Turn serves one attempt at a job: it words the lessons that the
+// A Memory adds and forgets lessons. Its Tools serves one attempt at a job: it words the lessons that the
 // conversation lacks for the brief, and offers the tools Recall and Remember. Only a person makes a lesson,
 // so nothing here takes one from a file, a commit or a reply.
 package memory
@@ -74,7 +74,7 @@ func (m *Memory) add(l event.Lesson, text, pattern string) (_ event.Lesson, isNe
 	if err := m.checkGlob(l.For); err != nil {
 		return l, false, problem.Setup("Give a glob from the project's root, such as 'docs/**' or '**/*.go'.", "%w", err)
 	}
-	return m.keep(l)
+	return m.save(l)
 }
 
 func (m *Memory) checkGlob(pattern string) error {
@@ -122,13 +122,13 @@ func (m *Memory) learn(l event.Lesson, reason string) {
 	if l.Text = m.oneLine("", reason, MaxText); l.Text == "" {
 		return
 	}
-	if _, _, err := m.keep(l); err != nil {
+	if _, _, err := m.save(l); err != nil {
 		m.events(event.Event{Kind: event.Warning,
 			Text: strings.TrimSpace(fmt.Sprintf("%q was not kept as a lesson: %v\n%s", l.Text, err, problem.Cure(err)))})
 	}
 }
 
-func (m *Memory) keep(l event.Lesson) (stored event.Lesson, isNew bool, err error) {
+func (m *Memory) save(l event.Lesson) (stored event.Lesson, isNew bool, err error) {
 	l.Time = time.Now().Truncate(time.Millisecond)
 	err = m.store.UpdateDurably(func(tx *store.Tx) error {
 		stored, isNew, err = tx.AddLesson(l)

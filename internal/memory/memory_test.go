@@ -61,8 +61,8 @@ func (f *fixture) add(text, pattern string) event.Lesson {
 	return l
 }
 
-func (f *fixture) turn(conversation string) *Turn {
-	return f.Turn(TurnOptions{Conversation: conversation, Access: f.access, Teaches: true})
+func (f *fixture) turn(conversation string) *Tools {
+	return f.Tools(ToolOptions{Conversation: conversation, Access: f.access, Teaches: true})
 }
 
 func (f *fixture) brief(told map[string]string, window int, path, text string) string {
@@ -106,7 +106,7 @@ func TestEachConversationEndsUpWithTheLessonsInForce(t *testing.T) {
 		believed := map[string]map[string]bool{"a": {}, "b": {}}
 		inForce := map[string]bool{}
 		conversation := rapid.SampledFrom([]string{"a", "b"})
-		send := func(c string) *Turn {
+		send := func(c string) *Tools {
 			turn := f.turn(c)
 			brief, err := turn.Brief(t.Context(), told[c], nil, 0)
 			f.check(err)
@@ -196,10 +196,10 @@ func TestALessonIsOneMaskedLine(t *testing.T) {
 
 func TestRememberIsRefusedWithoutThePersonsMessageAndPastItsBound(t *testing.T) {
 	f := newFixture(t)
-	remember := func(turn *Turn, n int) bool {
+	remember := func(turn *Tools, n int) bool {
 		return !turn.Run(t.Context(), tool.Call{Name: "Remember", Input: fmt.Appendf(nil, `{"Text":"Rule %d"}`, n)}).IsError
 	}
-	if remember(f.Turn(TurnOptions{}), 0) {
+	if remember(f.Tools(ToolOptions{}), 0) {
 		t.Error("a turn without a message made a lesson")
 	}
 	turn := f.turn("c")

@@ -30,7 +30,7 @@ type result struct {
 	paths       []string // the files that it may quote
 }
 
-func (t *Turn) recall(ctx context.Context, call tool.Call) (string, error) {
+func (t *Tools) recall(ctx context.Context, call tool.Call) (string, error) {
 	var args struct{ Query string }
 	if err := recallSpec.Parse(call.Input, &args); err != nil {
 		return "", err
@@ -83,7 +83,7 @@ func queryWords(query string) (chosen []string) {
 }
 
 // load quotes whatever is not a lesson, so that no line of it can pass for one.
-func (t *Turn) load(record store.Record, query []string) (result, error) {
+func (t *Tools) load(record store.Record, query []string) (result, error) {
 	quote := func(text string) string { return fmt.Sprintf("%q", passage(t.secrets.Mask("", text), query)) }
 	switch record.Kind() {
 	case store.LessonRecord:

@@ -37,26 +37,26 @@ var rememberSpec = tool.Spec{
 
 var errNotTeaching = errors.New("only the person's own message can make a lesson, and this turn has none; carry on without it")
 
-// TurnOptions describes one attempt at a job.
-type TurnOptions struct {
+// ToolOptions describes one attempt at a job.
+type ToolOptions struct {
 	Conversation string
 	Access       *selection.Access
 	Teaches      bool // the turn carries the person's own message, so Remember is offered
 }
 
-// Turn is the memory as one attempt uses it. It is a tool.Box.
-type Turn struct {
+// Tools is the memory as one attempt uses it. It is a tool.Box.
+type Tools struct {
 	*Memory
-	opts       TurnOptions
+	opts       ToolOptions
 	heard      int64 // the lessons' clock at the last Brief
 	remembered atomic.Int64
 }
 
-// Turn reads nothing yet.
-func (m *Memory) Turn(opts TurnOptions) *Turn { return &Turn{Memory: m, opts: opts} }
+// Tools reads nothing yet.
+func (m *Memory) Tools(opts ToolOptions) *Tools { return &Tools{Memory: m, opts: opts} }
 
 // Specs lists Recall and, where the person is speaking, Remember.
-func (t *Turn) Specs() []tool.Spec {
+func (t *Tools) Specs() []tool.Spec {
 	if t.opts.Teaches {
 		return []tool.Spec{recallSpec, rememberSpec}
 	}
@@ -64,10 +64,10 @@ func (t *Turn) Specs() []tool.Spec {
 }
 
 // Approve asks nobody: a new lesson is shown, and can be forgotten.
-func (t *Turn) Approve(context.Context, tool.Call) error { return nil }
+func (t *Tools) Approve(context.Context, tool.Call) error { return nil }
 
 // Run executes a call.
-func (t *Turn) Run(ctx context.Context, call tool.Call) tool.Result {
+func (t *Tools) Run(ctx context.Context, call tool.Call) tool.Result {
 	run := t.remember
 	if call.Name == recallSpec.Name {
 		run = t.recall
@@ -79,7 +79,7 @@ func (t *Turn) Run(ctx context.Context, call tool.Call) tool.Result {
 	return tool.Result{Text: text}
 }
 
-func (t *Turn) remember(_ context.Context, call tool.Call) (string, error) {
+func (t *Tools) remember(_ context.Context, call tool.Call) (string, error) {
 	if !t.opts.Teaches {
 		return "", errNotTeaching
 	}

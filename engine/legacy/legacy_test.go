@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"hypervigilant/engine"
+	"hypervigilant/engine/project"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/project"
 )
 
 const configuration = "version = 1\nproject = 'p'\nagent_id = 'agent-1'\ninclude = ['**/*']\nexclude = ['*.toml']\n"

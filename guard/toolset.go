@@ -14,8 +14,8 @@ import (
 	"hypervigilant/internal/tool"
 )
 
-// TurnOptions describes one message to the agent.
-type TurnOptions struct {
+// ToolOptions describes one message to the agent.
+type ToolOptions struct {
 	ID       int64
 	Route    string
 	Changes  []change.Change // what Diff serves
@@ -26,10 +26,10 @@ type TurnOptions struct {
 	OnReason func(reason, path, patch string)
 }
 
-// Turn serves the tools of one message. It is a tool.Box.
-type Turn struct {
+// Tools serves the tools of one message. It is a tool.Box.
+type Tools struct {
 	guard  *Guard
-	opts   TurnOptions
+	opts   ToolOptions
 	policy Policy
 	view   *view
 	tools  []fileTool
@@ -47,9 +47,9 @@ type Turn struct {
 	written   []string
 }
 
-// Turn decides which tools a message comes with.
-func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
-	t := &Turn{
+// Tools decides which tools a message comes with.
+func (g *Guard) Tools(opts ToolOptions) (*Tools, error) {
+	t := &Tools{
 		guard: g, opts: opts, view: newView(g, opts),
 		allowed: map[string]bool{}, declined: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{}, opened: map[string]bool{},
 	}
@@ -67,7 +67,7 @@ func (g *Guard) Turn(opts TurnOptions) (*Turn, error) {
 }
 
 // Shown notes that the message holds all of a change's new version, so that Write may replace it.
-func (t *Turn) Shown(c change.Change) {
+func (t *Tools) Shown(c change.Change) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if c.New != nil {
@@ -76,7 +76,7 @@ func (t *Turn) Shown(c change.Change) {
 }
 
 // policyNow reads the policy afresh, and narrows it to what this turn can do.
-func (t *Turn) policyNow() (Policy, error) {
+func (t *Tools) policyNow() (Policy, error) {
 	if t.opts.ReadOnly || t.opts.Files != nil {
 		return Review, nil
 	}
@@ -93,15 +93,15 @@ func (t *Turn) policyNow() (Policy, error) {
 }
 
 // Policy is the policy that the turn began with.
-func (t *Turn) Policy() Policy { return t.policy }
+func (t *Tools) Policy() Policy { return t.policy }
 
 // Builtins names the runtime's own tools that the configuration asks for.
-func (t *Turn) Builtins() []string {
+func (t *Tools) Builtins() []string {
 	return slices.DeleteFunc(optionalTools(t.guard.opts.Config), func(name string) bool { return name == config.ViewImage })
 }
 
 // Files is what the agent may read, unmasked. It is nil when the agent gets only diffs.
-func (t *Turn) Files() fs.FS {
+func (t *Tools) Files() fs.FS {
 	if t.guard.opts.Config.DiffOnly() {
 		return nil
 	}
@@ -109,14 +109,14 @@ func (t *Turn) Files() fs.FS {
 }
 
 // Written lists the files that the agent has written, in the order of their first write.
-func (t *Turn) Written() []string {
+func (t *Tools) Written() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Clone(t.written)
 }
 
 // Specs lists the tools that run in this program.
-func (t *Turn) Specs() []tool.Spec {
+func (t *Tools) Specs() []tool.Spec {
 	specs := make([]tool.Spec, len(t.tools))
 	for i, offered := range t.tools {
 		specs[i] = offered.Spec
@@ -125,7 +125,7 @@ func (t *Turn) Specs() []tool.Spec {
 }
 
 // Run executes a call. It refuses one that needed an approval and has none.
-func (t *Turn) Run(ctx context.Context, call tool.Call) tool.Result {
+func (t *Tools) Run(ctx context.Context, call tool.Call) tool.Result {
 	result, err := t.run(ctx, call)
 	if err != nil {
 		return tool.Result{Text: t.refusal(err).Error(), IsError: true}
@@ -133,7 +133,7 @@ func (t *Turn) Run(ctx context.Context, call tool.Call) tool.Result {
 	return result
 }
 
-func (t *Turn) run(ctx context.Context, call tool.Call) (tool.Result, error) {
+func (t *Tools) run(ctx context.Context, call tool.Call) (tool.Result, error) {
 	offered, err := t.find(call.Name)
 	if err != nil {
 		return tool.Result{}, err
@@ -152,7 +152,7 @@ func (t *Turn) run(ctx context.Context, call tool.Call) (tool.Result, error) {
 	return offered.read(t, ctx, args)
 }
 
-func (t *Turn) find(name string) (fileTool, error) {
+func (t *Tools) find(name string) (fileTool, error) {
 	if i := slices.IndexFunc(t.tools, func(f fileTool) bool { return f.Name == name }); i >= 0 {
 		return t.tools[i], nil
 	}
@@ -163,7 +163,7 @@ func (t *Turn) find(name string) (fileTool, error) {
 }
 
 // refusal masks and bounds an error, which may repeat a file's name or the model's own arguments.
-func (t *Turn) refusal(err error) error {
+func (t *Tools) refusal(err error) error {
 	return errors.New(clip(t.guard.opts.Secrets.Mask("", err.Error()), maxRefusal))
 }
 

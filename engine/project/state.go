@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"hypervigilant/engine/legacy"
 	"hypervigilant/internal/git"
-	"hypervigilant/internal/legacy"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/store"
 )

@@ -23,8 +23,8 @@ const (
 
 var errAlarm = errors.New("alarm")
 
-// turn follows the frames of a conversation while a caller waits, and serves its tool calls.
-type turn struct {
+// follower follows the frames of a conversation while a caller waits, and serves its tool calls.
+type follower struct {
 	*Session
 	progress progress
 	calls    *calls
@@ -33,14 +33,14 @@ type turn struct {
 	aborting bool
 }
 
-func (s *Session) newTurn(ctx context.Context, onReply func(string)) *turn {
-	return &turn{Session: s, calls: newCalls(ctx, s), onReply: onReply, left: s.opts.Timeout}
+func (s *Session) newFollower(ctx context.Context, onReply func(string)) *follower {
+	return &follower{Session: s, calls: newCalls(ctx, s), onReply: onReply, left: s.opts.Timeout}
 }
 
-func (t *turn) close() { t.calls.stop() }
+func (t *follower) close() { t.calls.stop() }
 
 // await follows the conversation until the turn that holds our message has finished.
-func (t *turn) await(ctx context.Context, messageID string) error {
+func (t *follower) await(ctx context.Context, messageID string) error {
 	for {
 		err := t.step(ctx, nil)
 		if err != nil {
@@ -62,7 +62,7 @@ func (t *turn) await(ctx context.Context, messageID string) error {
 }
 
 // settle follows the conversation until it stays idle, and reports the last turn that ran to an end.
-func (t *turn) settle(ctx context.Context) (outcome *Outcome, verdict error) {
+func (t *follower) settle(ctx context.Context) (outcome *Outcome, verdict error) {
 	for wasIdle := false; ; {
 		pause := settleQuiet
 		if t.state.busy() {
@@ -92,7 +92,7 @@ func (t *turn) settle(ctx context.Context) (outcome *Outcome, verdict error) {
 }
 
 // leave stops settling. It aborts whatever runs, and says whose turn that was.
-func (t *turn) leave(why error) (outcome *Outcome, err error) {
+func (t *follower) leave(why error) (outcome *Outcome, err error) {
 	if t.state.busy() {
 		t.abort()
 		outcome = new(t.progress.outcome())
@@ -101,7 +101,7 @@ func (t *turn) leave(why error) (outcome *Outcome, err error) {
 }
 
 // refresh has the server repeat its state, and go on with a queue that an abort has paused.
-func (t *turn) refresh(ctx context.Context) error {
+func (t *follower) refresh(ctx context.Context) error {
 	cmd := command{Type: "sync", Runtime: t.scope, Recover: new(false)}
 	if t.state.paused() {
 		cmd = command{Type: "resume_queue", Runtime: t.scope}
@@ -111,14 +111,14 @@ func (t *turn) refresh(ctx context.Context) error {
 }
 
 // drain takes the frames that have already arrived.
-func (t *turn) drain() {
+func (t *follower) drain() {
 	for f := t.inbox.take(); f != nil; f = t.inbox.take() {
 		t.take(f)
 	}
 }
 
 // step takes the next frame. An error is a reason to stop waiting.
-func (t *turn) step(ctx context.Context, alarm <-chan time.Time) error {
+func (t *follower) step(ctx context.Context, alarm <-chan time.Time) error {
 	f, err := t.next(ctx, alarm)
 	if err != nil {
 		return err
@@ -127,7 +127,7 @@ func (t *turn) step(ctx context.Context, alarm <-chan time.Time) error {
 	return t.overrun()
 }
 
-func (t *turn) take(f *frame) {
+func (t *follower) take(f *frame) {
 	t.state.observe(f)
 	if f.Type == "turn_finished" && len(t.progress.messageIDs) == 0 {
 		t.progress.messageIDs = []string{t.state.messageOf(f.RunID)}
@@ -143,7 +143,7 @@ func (t *turn) take(f *frame) {
 }
 
 // overrun says why an unfinished turn must not go on.
-func (t *turn) overrun() error {
+func (t *follower) overrun() error {
 	switch {
 	case t.aborting || t.progress.stopReason != "":
 		return nil
@@ -156,7 +156,7 @@ func (t *turn) overrun() error {
 }
 
 // next waits for a frame. The turn's clock stands still while an approval is open.
-func (t *turn) next(ctx context.Context, alarm <-chan time.Time) (*frame, error) {
+func (t *follower) next(ctx context.Context, alarm <-chan time.Time) (*frame, error) {
 	for {
 		// What arrived before the connection ended still counts.
 		lost := t.client.Err()
@@ -195,7 +195,7 @@ func (t *turn) next(ctx context.Context, alarm <-chan time.Time) (*frame, error)
 
 // abort ends the turn and waits for the server to agree, as it would otherwise run the message again
 // after a restart. If it does not agree, the connection is given up once no other turn needs it.
-func (t *turn) abort() {
+func (t *follower) abort() {
 	t.aborting = true
 	ctx, cancel := context.WithTimeout(context.Background(), abortGrace)
 	defer cancel()
