@@ -89,6 +89,9 @@ turns_per_hour = 100000
 
 // answer makes the tool call that is waiting, if any, and otherwise ends the turn.
 func (p *project) answer(r standin.Request) standin.Step {
+	if step, ok := standin.Trial(r); ok {
+		return step
+	}
 	p.request.Store(&r)
 	if len(r.Results()) == 0 {
 		p.messages.add(r.Arrived, r.Prompt())

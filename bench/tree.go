@@ -95,13 +95,19 @@ func (b *bench) goSource() *tree {
 		b.exec(t.root, "git", "init", "-q")
 		for path := range strings.FieldsFuncSeq(b.exec(t.root, "git", "ls-files", "-oz", "--exclude-standard"), isNull) {
 			t.age(path)
-			if strings.HasSuffix(path, ".go") && must(os.Stat(filepath.Join(t.root, path))).Size() < maxSaved {
+			if strings.HasSuffix(path, ".go") && must(os.Stat(filepath.Join(t.root, path))).Size() < maxSaved && !t.isGenerated(path) {
 				t.untouched = append(t.untouched, path)
 			}
 		}
 		t.shuffle()
 		return t
 	})
+}
+
+// isGenerated reports a file that a message would only name, so that no save of it could be timed.
+func (t *tree) isGenerated(path string) bool {
+	text := bytes.ToLower(must(os.ReadFile(filepath.Join(t.root, path))))
+	return bytes.Contains(text, []byte("generated")) || bytes.Contains(text, []byte("do not edit"))
 }
 
 func isNull(r rune) bool { return r == 0 }

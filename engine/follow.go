@@ -19,8 +19,7 @@ const (
 
 // Subscribe passes on the events of every process that delivers for this project, from now until ctx ends.
 func (e *Engine) Subscribe(ctx context.Context, sink event.Sink) error {
-	// A store that is opened for reading need not see later changes.
-	return e.writing(ctx, func(st *store.Store) error {
+	return e.following(ctx, func(st *store.Store) error {
 		last, err := st.LastEvent()
 		if err != nil {
 			return err
@@ -39,7 +38,20 @@ func (e *Engine) Subscribe(ctx context.Context, sink event.Sink) error {
 	})
 }
 
-// recorder writes an engine's events to the store while it delivers. Its zero value drops them.
+// following calls use with a store to which every process writes its events meanwhile.
+func (e *Engine) following(ctx context.Context, use func(*store.Store) error) error {
+	// A store that is opened for reading need not see later changes.
+	return e.writing(ctx, func(st *store.Store) error {
+		stop, err := st.Follow(ctx)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		return use(st)
+	})
+}
+
+// recorder writes an engine's events to the store while it delivers and someone follows. Its zero value drops them.
 type recorder struct {
 	mu      sync.Mutex
 	store   *store.Store // nil while nothing delivers
@@ -81,7 +93,7 @@ func (r *recorder) flush() {
 	st, events := r.store, r.pending
 	r.pending = nil
 	r.mu.Unlock()
-	if st != nil && len(events) > 0 {
+	if st != nil && len(events) > 0 && st.IsFollowed() {
 		_ = st.Update(func(tx *store.Tx) error { return tx.AddEvents(events) }) // the history keeps what matters
 	}
 }

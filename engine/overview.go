@@ -56,5 +56,5 @@ func (e *Engine) Overview(ctx context.Context) (o Overview, err error) {
 // Follow calls changed once it has begun, and then whenever any command has changed the state, until ctx ends.
 // That covers each event that Subscribe passes on, and what has no event, such as a dismissal.
 func (e *Engine) Follow(ctx context.Context, changed func()) error {
-	return e.writing(ctx, func(st *store.Store) error { return st.Watch(ctx, followCheck, changed) })
+	return e.following(ctx, func(st *store.Store) error { return st.Watch(ctx, followCheck, changed) })
 }

@@ -69,6 +69,9 @@ func (tr *Tracker) locateAll(findings []store.Finding, trees []Tree) []Located {
 			}
 			for i := range share {
 				share[i] = locateAmong(views, &share[i].Finding)
+				for _, v := range views {
+					v.forgetFiles()
+				}
 			}
 		})
 	}

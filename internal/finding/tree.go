@@ -95,6 +95,14 @@ func (v *view) file(path string) *fileText {
 	return text
 }
 
+// forgetFiles keeps a long listing from holding every file's text at once.
+func (v *view) forgetFiles() {
+	const maxFiles = 32
+	if len(v.Changes) == 0 && len(v.files) > maxFiles {
+		clear(v.files)
+	}
+}
+
 // lacks reports a file that is known not to exist.
 func (v *view) lacks(path string) bool { return v.file(path) == nil && v.missing[path] }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"errors"
+	"time"
 )
 
 // maxContexts bounds the conversations that are kept track of. Any other is told everything again.
@@ -23,16 +24,23 @@ type Context struct {
 
 // TakeContext returns a conversation's context and forgets it, so that a turn which is killed leaves it in doubt.
 func (tx *Tx) TakeContext(conversation string) (c Context, err error) {
-	text, err := single[[]byte](tx, "DELETE FROM contexts WHERE conversation = ? RETURNING context", conversation)
+	text, err := single[[]byte](tx, "SELECT context FROM contexts WHERE conversation = ? AND used != 0", conversation)
 	if err != nil || text == nil {
 		return c, err
 	}
-	return c, json.Unmarshal(text, &c)
+	err = json.Unmarshal(text, &c)
+	return c, errors.Join(err, tx.run("UPDATE contexts SET used = 0 WHERE conversation = ?", conversation))
 }
 
 // PutContext records a conversation's context after a turn.
 func (tx *Tx) PutContext(conversation string, c Context) error {
 	text, err := json.Marshal(c)
-	return errors.Join(err, tx.run("INSERT OR REPLACE INTO contexts VALUES (?, ?)", conversation, string(text)),
-		tx.run("DELETE FROM contexts WHERE rowid IN (SELECT rowid FROM contexts ORDER BY rowid DESC LIMIT -1 OFFSET ?)", maxContexts))
+	if err != nil {
+		return err
+	}
+	err = tx.run("INSERT INTO contexts VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET used = ?2, context = ?3", conversation, time.Now().UnixMilli(), string(text))
+	if err != nil || !c.Empty { // only a new conversation adds a row
+		return err
+	}
+	return tx.run("DELETE FROM contexts WHERE rowid IN (SELECT rowid FROM contexts ORDER BY used DESC LIMIT -1 OFFSET ?)", maxContexts)
 }

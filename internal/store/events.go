@@ -1,8 +1,13 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
 
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
@@ -14,6 +19,24 @@ const (
 	maxEventBytes = 8 << 10 // of its text
 	maxEventFiles = 100
 )
+
+// followLock is shared by the processes that follow events.
+const followLock = "follow.lock"
+
+// Follow has other processes record their events, until stop is called.
+func (s *Store) Follow(ctx context.Context) (stop func(), err error) {
+	lock := flock.New(filepath.Join(s.dir, followLock))
+	_, err = lock.TryRLockContext(ctx, lockRetry)
+	return func() { _ = lock.Unlock() }, Explain(s.dir, err)
+}
+
+// IsFollowed reports whether events are worth recording.
+func (s *Store) IsFollowed() bool {
+	lock := flock.New(filepath.Join(s.dir, followLock), flock.SetFlag(os.O_RDONLY))
+	defer func() { _ = lock.Unlock() }()
+	free, err := lock.TryLock()
+	return err == nil && !free
+}
 
 // AddEvents makes events visible to other processes.
 func (tx *Tx) AddEvents(events []event.Event) error {

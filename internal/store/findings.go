@@ -1,9 +1,11 @@
 package store
 
 import (
-	"database/sql"
+	"cmp"
 	"encoding/json"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"hypervigilant/internal/event"
 )
@@ -86,26 +88,26 @@ type Reply struct {
 const selectFindings = "SELECT body FROM findings ORDER BY rowid"
 
 // Findings lists the findings in every state, the last changed last.
-func (s *Store) Findings() ([]Finding, error) { return collect(s.db, scanFinding, selectFindings) }
+func (s *Store) Findings() ([]Finding, error) { return queryFindings(s.db, selectFindings) }
 
 // Findings lists the findings in every state, the last changed last.
-func (tx *Tx) Findings() ([]Finding, error) { return collect(tx, scanFinding, selectFindings) }
+func (tx *Tx) Findings() ([]Finding, error) { return queryFindings(tx, selectFindings) }
 
 const selectFinding = "SELECT body FROM findings WHERE id = ?"
 
 // FindingsWith lists the finding with that id, or none.
 func (s *Store) FindingsWith(id string) ([]Finding, error) {
-	return collect(s.db, scanFinding, selectFinding, id)
+	return queryFindings(s.db, selectFinding, id)
 }
 
 // FindingsWith lists the finding with that id, or none.
 func (tx *Tx) FindingsWith(id string) ([]Finding, error) {
-	return collect(tx, scanFinding, selectFinding, id)
+	return queryFindings(tx, selectFinding, id)
 }
 
 // UnsettledFindings lists those that are open, or would be if their file were back.
 func (s *Store) UnsettledFindings() ([]Finding, error) {
-	return collect(s.db, scanFinding, `SELECT body FROM findings WHERE state = ? OR state = ? AND instr(body, '"deleted":true')`,
+	return queryFindings(s.db, `SELECT body FROM findings WHERE state = ? OR state = ? AND instr(body, '"deleted":true')`,
 		FindingOpen, FindingResolved)
 }
 
@@ -136,10 +138,21 @@ func (tx *Tx) PutFindings(findings ...Finding) error {
 // DropFinding forgets a finding.
 func (tx *Tx) DropFinding(id string) error { return tx.run("DELETE FROM findings WHERE id = ?", id) }
 
-func scanFinding(rows *sql.Rows) (f Finding, err error) {
-	var body sql.RawBytes
-	if err = rows.Scan(&body); err == nil {
-		err = json.Unmarshal(body, &f)
+// queryFindings decodes a long list on all processors, since that takes longer than reading it.
+func queryFindings(db querier, query string, args ...any) ([]Finding, error) {
+	const share = 250
+	bodies, err := collect(db, column[[]byte], query, args...)
+	findings := make([]Finding, len(bodies))
+	var decoders errgroup.Group
+	for first := 0; first < len(bodies); first += share {
+		decoders.Go(func() error {
+			for i := first; i < min(first+share, len(bodies)); i++ {
+				if err := json.Unmarshal(bodies[i], &findings[i]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
-	return f, err
+	return findings, cmp.Or(err, decoders.Wait())
 }

@@ -103,7 +103,7 @@ func (s *Store) TurnOf(r Record) (Turn, error) { return only(s.Turns(TurnFilter{
 
 // FindingOf loads a FindingRecord.
 func (s *Store) FindingOf(r Record) (Finding, error) {
-	return only(collect(s.db, scanFinding, "SELECT body FROM findings WHERE rowid = ?", r.row()))
+	return only(queryFindings(s.db, "SELECT body FROM findings WHERE rowid = ?", r.row()))
 }
 
 // LessonOf loads a LessonRecord.

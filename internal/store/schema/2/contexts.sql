@@ -1,6 +1,6 @@
--- What each conversation still holds of what it was sent, as JSON. A row is replaced when it
--- changes, so rowid orders them by their last turn.
+-- What each conversation still holds of what it was sent. Rows change in place, which writes the fewest pages.
 CREATE TABLE contexts (
     conversation TEXT NOT NULL UNIQUE,
-    context      TEXT NOT NULL
+    used         INTEGER NOT NULL, -- when it was recorded; 0 while a turn leaves it in doubt
+    context      TEXT NOT NULL     -- store.Context as JSON
 );
