@@ -19,7 +19,11 @@ import (
 func TestToolsRunHereAfterApproval(t *testing.T) {
 	first := standin.Use("Edit", editArguments)
 	first.Text = "Looking."
-	f := newFixture(t, standin.Play(first, standin.Use("Note", "{}"), standin.Use("Bash", `{"command":"true","description":"x"}`), standin.Say("Done.")))
+	steps := []standin.Step{first, standin.Use("Note", "{}"), standin.Use("Bash", `{"command":"true","description":"x"}`), standin.Say("Done.")}
+	for i := range steps {
+		steps[i].Tokens = 100
+	}
+	f := newFixture(t, standin.Play(steps...))
 	var approved []string
 	f.box.approve = func(_ context.Context, call tool.Call) error {
 		if approved = append(approved, call.Name); call.Name == "Note" {
