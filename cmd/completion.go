@@ -45,9 +45,11 @@ func (c completionCmd) Run(app *App) error {
 	return err
 }
 
+func isCompleting() bool { return os.Getenv("COMP_LINE") != "" }
+
 // completeIfAsked answers a shell's completion request, and then exits.
 func completeIfAsked(parser *kong.Kong) {
-	if os.Getenv("COMP_LINE") != "" {
+	if isCompleting() {
 		kongplete.Complete(parser, kongplete.WithPredictors(map[string]complete.Predictor{
 			"dir":  complete.PredictDirs("*"),
 			"file": complete.PredictFiles("*"),

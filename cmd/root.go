@@ -65,17 +65,14 @@ func Main() {
 }
 
 func (app *App) run(args []string) error {
-	parser, err := kong.New(&grammar{},
-		kong.Name(program),
-		kong.Description("Gives a folder a reviewer with a memory: sends saves, commits and ranges to a persistent Letta agent."),
-		kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 110})
+	if len(args) == 0 {
+		args = []string{"help"}
+	}
+	parser, err := newParser(args)
 	if err != nil {
 		return err
 	}
 	completeIfAsked(parser)
-	if len(args) == 0 {
-		args = []string{"help"}
-	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
 		if format := formatIn(args); args[0] == "review" && format != "" {

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,8 +21,26 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 			if end := strings.IndexAny(example, ">|#"); end >= 0 {
 				example = example[:end]
 			}
-			if _, err := kong.Must(&grammar{}).Parse(shellWords(example)); err != nil {
+			parser, err := newParser(shellWords(example))
+			if err == nil {
+				_, err = parser.Parse(shellWords(example))
+			}
+			if err != nil {
 				t.Errorf("%s: %v", strings.TrimSpace(line), err)
+			}
+		}
+	}
+}
+
+func TestEveryCommandIsBuiltWholeWhenNamed(t *testing.T) {
+	for _, whole := range kong.Must(&grammar{}).Model.Children {
+		for _, name := range append([]string{whole.Name}, whole.Aliases...) {
+			parser, err := newParser([]string{name})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !slices.ContainsFunc(parser.Model.Children, func(built *kong.Node) bool { return built.Target.Type() == whole.Target.Type() }) {
+				t.Errorf("%s is not built when it is named", name)
 			}
 		}
 	}
