@@ -27,8 +27,8 @@ type Options struct {
 	Poll   bool        // treat the root as a network drive
 	DryRun bool        // show each message, contact nobody and store nothing
 
-	Servers *backend.Pool // shared with other engines; with nil, a run owns its server
-	Desktop bool          // notify the desktop, unless the configuration says not to
+	Servers    *backend.Pool // shared with other engines; with nil, a run owns its server
+	Background bool          // it is part of the service, so it notifies the desktop by default and rests more deeply
 }
 
 // Engine is safe for concurrent use.

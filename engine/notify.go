@@ -68,7 +68,7 @@ func (r *run) startNotifier() {
 func (e *Engine) Notifier() *notify.Notifier {
 	p := e.Project()
 	settings := p.Config.Notify
-	if e.opts.Desktop {
+	if e.opts.Background {
 		settings = settings.InService()
 	}
 	if p.MayRun("notify.command") != nil {

@@ -101,7 +101,7 @@ func (p *parts) folderIn(repo *gitwatch.Repo, root, branch string) *intake.Folde
 }
 
 func (p *parts) intakeOptions() intake.Options {
-	return intake.Options{Config: p.project.Config, Store: p.store, Findings: p.findings, Events: p.tell}
+	return intake.Options{Config: p.project.Config, Store: p.store, Findings: p.findings, Events: p.tell, Background: p.opts.Background}
 }
 
 // tell masks an event's text, which may quote a file's name or what a git hook printed.

@@ -86,7 +86,7 @@ func (r *run) listen(ctx context.Context, hasNews func() bool) {
 			}
 			pause = queueCheck
 		}
-		_ = clock.Sleep(ctx, time.Now().Add(pause), nil) // the loop's condition sees the end of ctx
+		_ = clock.Sleep(ctx, clock.Beat(time.Now(), pause), nil) // the loop's condition sees the end of ctx
 	}
 }
 

@@ -47,11 +47,15 @@ func (d *diskFolder) open(name string) (*os.File, error) {
 // openFresh opens a file whose size has just come from the drive.
 func (d *diskFolder) openFresh(name string) (int, error) {
 	fd, err := d.openat(name, readFlags, 0)
-	if err == nil && errors.Is(refresh(fd), unix.ESTALE) {
+	if err != nil {
+		return -1, err
+	}
+	if errors.Is(refresh(fd), unix.ESTALE) {
 		_ = unix.Close(fd)
 		return -1, unix.ESTALE
 	}
-	return fd, err
+	drive.KeepAccessTime(fd)
+	return fd, nil
 }
 
 // untilCurrent tries again while a name leads to a file that the far side has replaced. A listing mends that.

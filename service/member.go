@@ -93,7 +93,7 @@ func (m *member) load() (*engine.Engine, error) {
 	if p, err = p.AsTrusted(); err != nil {
 		return nil, err
 	}
-	return engine.New(p, engine.Options{Events: m.hear, Servers: m.servers, Desktop: true}), nil
+	return engine.New(p, engine.Options{Events: m.hear, Servers: m.servers, Background: true}), nil
 }
 
 // hear passes the engine's events on. The word that everything is watched is left to the service.

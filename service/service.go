@@ -86,7 +86,7 @@ func Run(ctx context.Context, opts Options) error {
 	for {
 		err := s.followProjects(ctx)
 		s.complain(errors.Join(err, s.report()))
-		if err := clock.Sleep(ctx, time.Now().Add(projectsCheck), s.woken); err != nil {
+		if err := clock.Sleep(ctx, clock.Beat(time.Now(), projectsCheck), s.woken); err != nil {
 			return err
 		}
 	}

@@ -76,8 +76,9 @@ func (f openFile) close() { _ = unix.Close(int(f)) }
 // keepsOldText reports a drive whose cache outlives a save.
 func (h handle) keepsOldText() bool { return drive.IsSMB(h.fd) }
 
-func (f openFile) dropText()    { drive.DropText(int(f)) }
-func (f openFile) closeAtOnce() { drive.CloseAtOnce(int(f)) }
+func (f openFile) keepAccessTime() { drive.KeepAccessTime(int(f)) }
+func (f openFile) dropText()       { drive.DropText(int(f)) }
+func (f openFile) closeAtOnce()    { drive.CloseAtOnce(int(f)) }
 
 func kindOf(mode uint32) fs.FileMode {
 	switch mode & unix.S_IFMT {

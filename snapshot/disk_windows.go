@@ -48,8 +48,9 @@ func (f openFile) close() { _ = f.Close() }
 
 func (handle) keepsOldText() bool { return false }
 
-func (openFile) dropText()    {}
-func (openFile) closeAtOnce() {}
+func (openFile) keepAccessTime() {}
+func (openFile) dropText()       {}
+func (openFile) closeAtOnce()    {}
 
 func infoOf(i fs.FileInfo, err error) (info, error) {
 	if err != nil {

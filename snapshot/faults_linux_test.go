@@ -130,3 +130,12 @@ func TestOneSaveWritesLittle(t *testing.T) {
 		t.Errorf("one save wrote %d bytes", written)
 	}
 }
+
+func TestOurReadingLeavesAccessTimes(t *testing.T) {
+	p := newRestingProject(t, 1).start()
+	p.poll(t.Context(), p.nextRehash())
+	i, err := anywhere.stat(p.at(notePath(0)))
+	if p.must(err); time.Since(time.Unix(0, i.atime)) < time.Hour {
+		t.Error("the access time is spent, so an editor's reading would not show for a day")
+	}
+}

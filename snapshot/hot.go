@@ -20,6 +20,9 @@ type hotSet struct {
 	folders  []*folder // that have held a hot file, the latest first
 	lastSave time.Time
 
+	wake        chan struct{}   // of their poller
+	wakeForWork []chan struct{} // of each poller that speeds up while someone works
+
 	visits  []visit   // nil when out of date
 	plan    *plan     // that the visits were made beside
 	working bool      // that they were made for
@@ -40,7 +43,7 @@ func (t *Tree) heat(f *file) {
 		h.folders = slices.Insert(h.folders[:min(len(h.folders), maxWorkedIn-1)], 0, f.folder)
 	}
 	if time.Since(h.lastSave) >= workingFor {
-		for _, poller := range t.activity {
+		for _, poller := range h.wakeForWork {
 			signal(poller)
 		}
 	}
@@ -59,6 +62,9 @@ func (p *pass) seedHot() []visit {
 		p.heat(f)
 	}
 	p.hot.lastSave = time.Now() // whoever starts a watcher is about to work
+	if p.opts.Background {
+		p.hot.lastSave = time.Time{}
+	}
 	p.mu.Unlock()
 	if !p.opts.Network || p.fresh {
 		return nil
@@ -66,10 +72,25 @@ func (p *pass) seedHot() []visit {
 	return append(p.visitsTo(seeds, byContent), p.nextRehash()...)
 }
 
-func (t *Tree) sinceLastSave() time.Duration {
+// activity is how soon the next save is to be expected.
+type activity uint8
+
+const (
+	working activity = iota
+	nearby
+	away
+)
+
+func (t *Tree) activity() activity {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return time.Since(t.hot.lastSave)
+	switch idle := time.Since(t.hot.lastSave); {
+	case idle < workingFor:
+		return working
+	case idle < nearbyFor || len(t.opened.inEditor)+len(t.opened.read) > 0:
+		return nearby
+	}
+	return away
 }
 
 // hotVisits covers the hot files and their folders and, while someone works, their neighbours.

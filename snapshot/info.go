@@ -8,12 +8,12 @@ import (
 
 // info is the metadata of a file or folder. What a platform does not tell is 0.
 type info struct {
-	kind                fs.FileMode // only the type bits
-	mode                uint32
-	size                int64
-	mtime, ctime, birth int64 // Unix nanoseconds
-	inode, device       uint64
-	mountRoot           bool
+	kind                       fs.FileMode // only the type bits
+	mode                       uint32
+	size                       int64
+	mtime, ctime, atime, birth int64 // Unix nanoseconds
+	inode, device              uint64
+	mountRoot                  bool
 }
 
 // stamp digests what a write changes. It is never 0. Network drives make up inode numbers and ctimes.

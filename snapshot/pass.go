@@ -10,9 +10,10 @@ import (
 // pass carries out visits, and then the visits that those call for.
 type pass struct {
 	*Tree
-	ctx      context.Context
-	width    int          // visits at once
-	progress atomic.Int64 // counts answers from the drive
+	ctx       context.Context
+	width     int          // visits at once
+	progress  atomic.Int64 // counts answers from the drive
+	readSince int64        // files with a later access time are collected in read; 0 collects none
 
 	// Guarded by the tree's lock.
 	next     []visit
@@ -20,6 +21,7 @@ type pass struct {
 	relisted map[*folder]bool
 	versions reading         // if not nil, receives what is read, which is then not announced
 	newest   map[*file]int64 // if not nil, receives the mtime of each visit's newest file
+	read     []string
 	err      error
 }
 

@@ -35,44 +35,46 @@ func (t *Tree) Poll(ctx context.Context, saved func(paths []string)) error {
 
 // pollers returns the four kinds of looking, none of which waits for another.
 func (t *Tree) pollers() []*poller {
-	share := t.opts.MaxCPUPercent / 100
-	hot := &poller{wake: make(chan struct{}, 1), share: 2 * share, step: t.pollHot}
-	folders := &poller{wake: make(chan struct{}, 1), share: share, step: t.pollFolders}
-	t.locked(func() { t.activity = []chan struct{}{hot.wake, folders.wake} })
-	return []*poller{
-		hot,
-		folders,
-		{share: share, step: t.pollEverything, delay: t.opts.Interval / 2},
-		{share: share / 10, step: t.pollContent, delay: t.tuning.rehashPeriod},
-	}
+	hot := &poller{wake: make(chan struct{}, 1), step: t.pollHot}
+	folders := &poller{wake: make(chan struct{}, 1), step: t.pollFolders}
+	sweep := &poller{wake: make(chan struct{}, 1), step: t.pollEverything, delay: t.opts.Interval / t.tuning.workingSweeps}
+	t.locked(func() { t.hot.wake, t.hot.wakeForWork = hot.wake, []chan struct{}{hot.wake, folders.wake, sweep.wake} })
+	return []*poller{hot, folders, sweep, {step: t.pollContent, delay: t.tuning.rehashPeriod}}
 }
 
-func (t *Tree) pollHot(ctx context.Context) time.Duration {
-	idle, period := t.sinceLastSave(), t.tuning.hotPeriod
-	switch {
-	case idle < workingFor:
-		t.poll(ctx, t.hotVisits(true))
-		return period
-	case idle < nearbyFor:
-		t.poll(ctx, t.nearbyVisits())
-		return nearbySlowdown(t.currentPlan().files) * period
-	}
-	t.poll(ctx, t.hotVisits(false))
-	return restSlowdown * period
+// every is a pace that may take so many times max_cpu_percent.
+func (t *Tree) every(period time.Duration, shares float64) pace {
+	return pace{period, shares * t.opts.MaxCPUPercent / 100}
 }
 
-func (t *Tree) pollFolders(ctx context.Context) time.Duration {
-	if t.sinceLastSave() >= workingFor {
-		return nearbyFor
+func (t *Tree) pollHot(ctx context.Context) pace {
+	visits, slowdown := t.openVisits(), time.Duration(1)
+	switch now := t.activity(); {
+	case now == working:
+		visits = append(visits, t.hotVisits(true)...)
+	case now == nearby && len(visits) > 0:
+		visits, slowdown = append(visits, t.nearbyVisits()...), openSlowdown
+	case now == nearby:
+		visits, slowdown = t.nearbyVisits(), nearbySlowdown(t.currentPlan().files)
+	default:
+		visits, slowdown = t.hotVisits(false), restSlowdown
+	}
+	t.poll(ctx, visits)
+	return t.every(slowdown*t.tuning.hotPeriod, 2)
+}
+
+func (t *Tree) pollFolders(ctx context.Context) pace {
+	if t.activity() != working {
+		return t.every(nearbyFor, 1)
 	}
 	t.poll(ctx, t.workedInVisits())
 	t.poll(ctx, t.currentPlan().folders)
-	return t.tuning.folderPeriod
+	return t.every(t.tuning.folderPeriod, 1)
 }
 
-func (t *Tree) pollContent(ctx context.Context) time.Duration {
+func (t *Tree) pollContent(ctx context.Context) pace {
 	t.poll(ctx, t.nextRehash())
-	return t.tuning.rehashPeriod
+	return t.every(t.tuning.rehashPeriod, 0.1)
 }
 
 // poll leaves failures to the full sweep, which meets them too.
@@ -80,12 +82,14 @@ func (t *Tree) poll(ctx context.Context, visits []visit) {
 	_ = t.newPass(ctx, t.tuning.pollerWidth).run(visits)
 }
 
-func (t *Tree) pollEverything(ctx context.Context) time.Duration {
+func (t *Tree) pollEverything(ctx context.Context) pace {
 	p := t.newPass(ctx, t.tuning.sweepWidth)
+	p.lookForReaders()
 	err := p.await(func() error {
 		if err := p.run(t.currentPlan().everything); err != nil {
 			return err
 		}
+		p.noteReaders()
 		return p.followIgnoreRules()
 	}, p.keepWaiting)
 	if ctx.Err() == nil {
@@ -94,8 +98,11 @@ func (t *Tree) pollEverything(ctx context.Context) time.Duration {
 		t.report(troubleStore, t.saveIfUrgent())
 		t.releaseHeld()
 	}
-	if t.sinceLastSave() < workingFor {
-		return t.opts.Interval / 2
+	switch now := t.activity(); {
+	case now == working:
+		return t.every(t.opts.Interval/t.tuning.workingSweeps, t.tuning.workingShares)
+	case now == away && t.opts.Background:
+		return t.every(backgroundSlowdown*t.opts.Interval, 1)
 	}
-	return t.opts.Interval
+	return t.every(t.opts.Interval, 1)
 }

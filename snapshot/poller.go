@@ -4,15 +4,22 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"hypervigilant/internal/clock"
 )
 
-// poller repeats one kind of looking within a share of one core.
+// poller repeats one kind of looking.
 type poller struct {
-	step  func(context.Context) (period time.Duration)
-	share float64
+	step  func(context.Context) pace
 	delay time.Duration // before the first step
 	wake  chan struct{} // cuts a rest short; may be nil
 	costs [3]time.Duration
+}
+
+// pace is how often a step is to be taken, if that needs no more than a share of one core.
+type pace struct {
+	period time.Duration
+	share  float64
 }
 
 func (p *poller) run(ctx context.Context) {
@@ -26,17 +33,17 @@ func (p *poller) run(ctx context.Context) {
 		case <-p.wake:
 		}
 		started, cpu := time.Now(), cpuTime()
-		period := p.step(ctx)
-		took := time.Since(started)
-		timer.Reset(p.stretch(period, min(cpuTime()-cpu, took)) - took)
+		pace := p.step(ctx)
+		shortest := p.shortestPeriod(min(cpuTime()-cpu, time.Since(started)), pace.share)
+		timer.Reset(max(time.Until(clock.Beat(started, pace.period)), time.Until(started.Add(shortest))))
 	}
 }
 
-// stretch lengthens a period until a step's cost fits the share. It goes by
+// shortestPeriod is the one in which a step's cost just fits the share. It goes by
 // the cheapest of the last few steps: only the whole process can be measured,
 // and a burst of saves or a delivery must not slow the polling that follows.
-func (p *poller) stretch(period, cost time.Duration) time.Duration {
+func (p *poller) shortestPeriod(cost time.Duration, share float64) time.Duration {
 	copy(p.costs[1:], p.costs[:])
 	p.costs[0] = cost
-	return max(period, time.Duration(float64(slices.Min(p.costs[:]))/p.share))
+	return time.Duration(float64(slices.Min(p.costs[:])) / share)
 }

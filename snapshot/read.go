@@ -32,6 +32,7 @@ func (r reader) readVersion(name string, before *info, network bool) (*change.Ve
 		return nil, err
 	}
 	defer f.close()
+	f.keepAccessTime()
 	if r.uncached {
 		f.closeAtOnce()
 		f.dropText()

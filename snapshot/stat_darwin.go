@@ -19,7 +19,7 @@ func (f openFile) stat() (info, error) {
 func infoOf(s *unix.Stat_t) info {
 	return info{
 		kind: kindOf(uint32(s.Mode)), mode: uint32(s.Mode), size: s.Size,
-		mtime: s.Mtim.Nano(), ctime: s.Ctim.Nano(), birth: s.Btim.Nano(),
+		mtime: s.Mtim.Nano(), ctime: s.Ctim.Nano(), atime: s.Atim.Nano(), birth: s.Btim.Nano(),
 		inode: s.Ino, device: uint64(s.Dev),
 	}
 }

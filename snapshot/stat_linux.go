@@ -36,7 +36,7 @@ func statx(fd int, name string, flags int) (info, error) {
 	}
 	i := info{
 		kind: kindOf(uint32(s.Mode)), mode: uint32(s.Mode), size: int64(s.Size),
-		mtime: nanoseconds(s.Mtime), ctime: nanoseconds(s.Ctime),
+		mtime: nanoseconds(s.Mtime), ctime: nanoseconds(s.Ctime), atime: nanoseconds(s.Atime),
 		inode: s.Ino, device: unix.Mkdev(s.Dev_major, s.Dev_minor),
 		mountRoot: s.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0,
 	}

@@ -36,8 +36,9 @@ type Options struct {
 	Selection     *selection.Selection
 	MaxFileSize   int64
 	Network       bool          // the root is on a network drive
-	Interval      time.Duration // from one full sweep to the next, and half while someone works; 0 is a second
-	MaxCPUPercent float64       // of one core, for full sweeps; 0 chooses by drive
+	Interval      time.Duration // from one full sweep to the next, and less while someone works; 0 is a second
+	MaxCPUPercent float64       // of one core, for full sweeps while nobody works; 0 chooses by drive
+	Background    bool          // nobody started it in order to work here, so it rests more deeply
 	ReadOnly      bool          // write nothing: there is no baseline, and Advance moves only what is in memory
 	Events        event.Sink    // receives warnings; may be nil
 }
@@ -50,12 +51,11 @@ type Tree struct {
 	access *selection.Access
 	fresh  bool
 
-	tickets  atomic.Uint64 // orders looks at the disk, so that a slow one cannot undo a later one
-	swept    atomic.Bool
-	polling  atomic.Bool
-	stuck    atomic.Int32  // calls of Changes that gave up on a drive which has not answered since
-	news     chan struct{} // wakes Poll
-	activity []chan struct{}
+	tickets atomic.Uint64 // orders looks at the disk, so that a slow one cannot undo a later one
+	swept   atomic.Bool
+	polling atomic.Bool
+	stuck   atomic.Int32  // calls of Changes that gave up on a drive which has not answered since
+	news    chan struct{} // wakes Poll
 
 	writeMu sync.Mutex // held, before mu, while the store and the recorded versions may disagree
 
@@ -68,6 +68,7 @@ type Tree struct {
 	previous previousRun
 	unsaved  unsaved
 	hot      hotSet
+	opened   openSet
 	ignore   ignoreStamps
 	lastLoss time.Time // when a file was last seen to vanish or to be emptied
 	rehashAt int       // the next visit of the rolling rehash
@@ -94,6 +95,7 @@ func Open(st *store.Store, opts Options) (*Tree, error) {
 		access:      opts.Selection.Access(st),
 		news:        make(chan struct{}, 1),
 		root:        &folder{location: opts.Root},
+		opened:      openSet{lastSweep: time.Now()},
 		pending:     map[*file]struct{}{},
 		doubts:      map[*file]doubt{},
 		secrets:     secrets{byIdentity: map[uint64]string{}, vanished: map[string]time.Time{}, lost: map[uint64]bool{}},

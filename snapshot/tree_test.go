@@ -209,11 +209,11 @@ func TestSweepStopsWhenCancelled(t *testing.T) {
 
 func TestPollerKeepsToItsShare(t *testing.T) {
 	const ms = time.Millisecond
-	l := &poller{share: 0.02}
+	l := &poller{}
 	for i, step := range []struct{ cost, want time.Duration }{
 		{10 * ms, time.Second}, {900 * ms, time.Second}, {100 * ms, time.Second}, {100 * ms, 5 * time.Second}, {10 * ms, time.Second},
 	} {
-		if got := l.stretch(time.Second, step.cost); got != step.want {
+		if got := max(time.Second, l.shortestPeriod(step.cost, 0.02)); got != step.want {
 			t.Errorf("step %d: %v, want %v", i, got, step.want)
 		}
 	}

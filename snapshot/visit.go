@@ -47,6 +47,7 @@ func (p *pass) suspects(v visit, justListed bool) (suspects []*file) {
 		if err != nil || i.stamp(p.opts.Network) != f.stamp.Load() {
 			suspects = append(suspects, f)
 		}
+		p.checkReader(f, &i)
 		if i.mtime > newestTime {
 			newest, newestTime = f, i.mtime
 		}

@@ -29,6 +29,8 @@ type Options struct {
 	Store    *store.Store
 	Findings *finding.Tracker
 	Events   event.Sink
+
+	Background bool // see snapshot.Options
 }
 
 // ErrGitBusy means that git is in the middle of something, and the files are not the person's work.

@@ -33,7 +33,7 @@ func OpenSaves(ctx context.Context, opts Options, folder *Folder, readOnly bool)
 	s := &Saves{Options: opts, folder: folder, batcher: newBatcher(cfg.Batching)}
 	s.tree, err = snapshot.Open(s.Store, snapshot.Options{Root: folder.Root, Scope: folder.Branch, Selection: folder.Selection,
 		MaxFileSize: cfg.MaxFileSizeBytes, Network: folder.Network, Interval: cfg.Polling.Interval.Duration(),
-		MaxCPUPercent: cfg.Polling.MaxCPUPercent, ReadOnly: readOnly, Events: s.Events})
+		MaxCPUPercent: cfg.Polling.MaxCPUPercent, Background: opts.Background, ReadOnly: readOnly, Events: s.Events})
 	if err != nil {
 		return nil, err
 	}

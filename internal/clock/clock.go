@@ -14,6 +14,14 @@ func Sooner(a, b time.Time) time.Time {
 	return a
 }
 
+var start = time.Now()
+
+// Beat returns the time about one period after another. All who repeat something keep to the same beat, so that an
+// idle process wakes once for all of them: waking costs more than most of their steps.
+func Beat(after time.Time, period time.Duration) time.Time {
+	return start.Add(after.Sub(start).Round(period) + period)
+}
+
 // Sleep waits until a time, or for wake, which may be nil. It may return early, and fails once ctx has ended.
 func Sleep(ctx context.Context, until time.Time, wake <-chan struct{}) error {
 	// Timers stand still while a laptop sleeps, so long waits are taken in pieces.
