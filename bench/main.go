@@ -26,6 +26,7 @@ type section struct {
 
 var sections = []section{
 	{"saves", saves, nil},
+	{"cold", cold, nil},
 	{"replay", replay, nil},
 	{"idle", idle, nil},
 	{"network", network, []string{"sshfs"}},

@@ -145,12 +145,16 @@ func (b *bench) againstPeers(t *tree) *race {
 
 func (r *race) saveAgain() save { return r.appendTo(r.hot[r.saves%hotFiles]) }
 
-// run makes n saves at an even pace, and returns each watcher's mean latency. A missed save ends the benchmark.
 func (r *race) run(n int, next func() save) (ours time.Duration, peers []other[time.Duration]) {
+	return r.runEvery(saveGap, n, next)
+}
+
+// runEvery makes n saves at an even pace, and returns each watcher's mean latency. A missed save ends the benchmark.
+func (r *race) runEvery(gap time.Duration, n int, next func() save) (ours time.Duration, peers []other[time.Duration]) {
 	var made []save
 	began := time.Now()
 	for i := range n {
-		r.sleep(time.Until(began.Add(time.Duration(i+1) * saveGap)))
+		r.sleep(time.Until(began.Add(time.Duration(i+1) * gap)))
 		made = append(made, next())
 		r.saves++
 	}
