@@ -62,7 +62,7 @@ func (s *Server) act(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		result = outcome{Text: explain(err), Failed: true}
 	}
-	s.live.tell()
+	s.web.Tell()
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(result) // the tab may have been closed
 }
@@ -160,7 +160,7 @@ func (a action) send(q engine.Question) (outcome, error) {
 	a.server.work.Go(func() {
 		err := a.Engine.Send(a.ctx, q, func() { first.Do(func() { stored <- nil }) })
 		first.Do(func() { stored <- err }) // a later failure is recorded with the message, where the page shows it
-		a.server.live.tell()
+		a.server.web.Tell()
 	})
 	return sent, <-stored
 }

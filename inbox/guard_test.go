@@ -1,11 +1,13 @@
 package inbox
 
 import (
+	"crypto/rand"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -19,7 +21,7 @@ func TestOnlyThePageItselfGetsIn(t *testing.T) {
 	origin := "http://" + own.Host
 	for _, c := range []struct{ name, address, header, value, says string }{
 		{"no secret", origin + "/", "", "", "Run `hypervigilant inbox`"},
-		{"a wrong secret", origin + "/" + strings.Repeat("A", secretLength) + "/", "", "", "wrong or out of date"},
+		{"a wrong secret", origin + "/" + rand.Text() + "/", "", "", "wrong or out of date"},
 		{"the start of the secret", address[:len(address)-2] + "/", "", "", "wrong or out of date"},
 		{"a foreign host", address, "Host", "example.com:" + own.Port(), "only as 127.0.0.1"},
 		{"a host that starts like ours", address, "Host", "localhost.example.com", "only as 127.0.0.1"},
@@ -27,8 +29,8 @@ func TestOnlyThePageItselfGetsIn(t *testing.T) {
 		{"another port's origin", address, "Origin", "http://127.0.0.1:1", "only its own page"},
 		{"a sandbox's origin", address, "Origin", "null", "only its own page"},
 	} {
-		requests := []*http.Request{f.form(c.address+"do/teach", "text", "Planted."), f.form(c.address + "ticket")}
-		for _, path := range []string{"", "lessons", "live", "web/inbox.js"} {
+		requests := []*http.Request{f.form(c.address+"do/teach", "text", "Planted."), f.form(c.address + ".page/ticket")}
+		for _, path := range []string{"", "lessons", ".page/live", ".page/live.js", "web/inbox.js"} {
 			requests = append(requests, must(http.NewRequest(http.MethodGet, c.address+path, nil)))
 		}
 		for _, r := range requests {
@@ -83,13 +85,16 @@ func TestTheSocketTellsOfAnotherCommandsChange(t *testing.T) {
 	f := offline(t, "a.md", "One.\n")
 	id := f.report(report{"a.md", 1, "error", "Unclear.", ""})
 	address, _ := serve(t, t.TempDir(), f.Project)
-	socket, _, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(address, "http")+"live", nil) //nolint:bodyclose // the socket owns it
+	socket, _, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(address, "http")+".page/live", nil) //nolint:bodyclose // the socket owns it
 	f.Must(err)
 	defer func() { _ = socket.Close() }()
 	for range 5 { // more than the three messages that its start can bring
 		must(f.Engine.Dismiss(t.Context(), []string{id}, "", ""))
 		must(f.Engine.Reopen(t.Context(), []string{id}, ""))
-		_, _, err := socket.ReadMessage()
-		f.Must(err)
+		f.Must(socket.SetReadDeadline(time.Now().Add(2 * time.Minute)))
+		for message := []byte(nil); string(message) != "changed"; {
+			_, message, err = socket.ReadMessage()
+			f.Must(err)
+		}
 	}
 }

@@ -12,11 +12,13 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"hypervigilant/internal/display"
+	"hypervigilant/internal/webpage"
 )
 
 var converter = sync.OnceValue(func() goldmark.Markdown {
 	return goldmark.New(goldmark.WithParserOptions(parser.WithParagraphTransformers(util.Prioritized(tables{}, 200))),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 0), util.Prioritized(tables{}, 0))))
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(
+			util.Prioritized(webpage.HTMLAsText{}, 0), util.Prioritized(inert{}, 0), util.Prioritized(tables{}, 0))))
 })
 
 // markdown renders the model's text. Nothing in the result runs, loads or can be followed.
@@ -45,11 +47,11 @@ func prose(text string) template.HTML {
 	return template.HTML(html.String())
 }
 
-// inert shows HTML, links and images as text. An address that the model wrote could carry a file's content away.
+// inert shows links and images as text. An address that the model wrote could carry a file's content away.
 type inert struct{}
 
 func (inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	for _, kind := range []ast.NodeKind{ast.KindLink, ast.KindImage, ast.KindAutoLink, ast.KindRawHTML, ast.KindHTMLBlock} {
+	for _, kind := range []ast.NodeKind{ast.KindLink, ast.KindImage, ast.KindAutoLink} {
 		r.Register(kind, renderInert)
 	}
 }
@@ -67,12 +69,6 @@ func renderInert(w util.BufWriter, source []byte, node ast.Node, entering bool) 
 		before, text, after = ` <span class="address">(image: `, n.Destination, `)</span>`
 	case *ast.AutoLink:
 		text = n.Label(source)
-	case *ast.RawHTML:
-		text = n.Segments.Value(source)
-	case *ast.HTMLBlock:
-		if before, text, after = "<pre>", n.Lines().Value(source), "</pre>"; n.HasClosure() {
-			text = append(text, n.ClosureLine.Value(source)...)
-		}
 	}
 	_, err := w.WriteString(before + template.HTMLEscapeString(string(text)) + after)
 	return ast.WalkContinue, err

@@ -1,19 +1,18 @@
 // Package inbox is the page on which a person reads and answers what the agent has found, in all their projects.
 //
 // The server renders each view as a whole page (page.go, and a file for each view), and calls only the engine.
-// A WebSocket tells the browser that something has changed (live.go); its script then fetches the page again
-// and patches what differs. Buttons post forms (actions.go). Start with server.go, and guard.go for who gets in.
+// The browser is told when something has changed (follow.go); its script then fetches the page again and patches
+// what differs. Buttons post forms (actions.go). Start with server.go, and package webpage for who gets in.
 package inbox
 
 import (
 	"context"
-	"errors"
-	"net"
 	"net/http"
+	"path/filepath"
 	"sync"
-	"time"
 
 	"hypervigilant/engine"
+	"hypervigilant/internal/webpage"
 )
 
 // Project is one of those that the page shows.
@@ -34,11 +33,8 @@ type Options struct {
 // Server serves the page on loopback.
 type Server struct {
 	projects func() []Project
-	address  address
-	listener net.Listener
-	tickets  sync.Map // when each expires
+	web      *webpage.Server
 	overdue  overdue
-	live     live
 
 	ctx  context.Context // of Serve: an action goes on when its tab is closed
 	work sync.WaitGroup  // messages that are being delivered
@@ -46,15 +42,21 @@ type Server struct {
 
 // Listen takes the port. Nothing is answered before Serve.
 func Listen(opts Options) (*Server, error) {
-	listener, address, err := listen(opts.Dir, opts.Port)
+	s := &Server{projects: opts.Projects}
+	var err error
+	s.web, err = webpage.Listen(webpage.Options{Name: "the inbox", Cure: "Run `hypervigilant inbox` for the right address.",
+		AddressFile: filepath.Join(opts.Dir, "inbox.json"), Port: opts.Port, WhileOpen: s.followAll})
 	if err != nil {
 		return nil, err
 	}
-	return &Server{projects: opts.Projects, address: address, listener: listener, live: live{projects: opts.Projects}}, nil
+	return s, nil
 }
 
+// Ticket returns an address that leads to the inbox at url, once and for a minute.
+func Ticket(ctx context.Context, url string) (string, error) { return webpage.Ticket(ctx, url) }
+
 // URL is the page's address, with its secret.
-func (s *Server) URL() string { return s.address.url() }
+func (s *Server) URL() string { return s.web.URL() }
 
 // Serve answers until ctx ends, and then returns nil once the actions under way have stopped.
 func (s *Server) Serve(ctx context.Context) error {
@@ -62,19 +64,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer s.work.Wait()
 	defer cancel()
 	s.ctx = ctx
-	server := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: time.Minute,
-		BaseContext: func(net.Listener) context.Context { return ctx }}
-	s.work.Go(func() {
-		<-ctx.Done()
-		grace, cancel := context.WithTimeout(context.Background(), time.Second)
-		defer cancel()
-		_ = server.Shutdown(grace) // a browser holds spare connections open, which Close then ends
-		_ = server.Close()
-	})
-	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return s.web.Serve(ctx, s.routes())
 }
 
 func (s *Server) routes() http.Handler {
@@ -84,8 +74,6 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /lessons", s.view("lessons", (*page).loadLessons))
 	mux.Handle("GET /status", s.view("status", (*page).loadStatus))
 	mux.Handle("GET /web/{file}", http.FileServerFS(files))
-	mux.Handle("GET /live", &s.live)
 	mux.HandleFunc("POST /do/{action}", s.act)
-	mux.HandleFunc("POST /ticket", s.issueTicket)
 	return mux
 }

@@ -1,18 +1,14 @@
 package inbox
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/webpage"
 )
 
 // maxWordBytes bounds the edits whose words are compared.
 const maxWordBytes = 64 << 10
-
-// wordPattern takes each Han character, and each sign, for a word.
-var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Han}|(?:[^\P{L}\p{Han}]|[\pN\pM_])+|[ \t]+|.`) })
 
 // stretch is the bytes [from, to) of a line.
 type stretch struct{ from, to int }
@@ -27,9 +23,10 @@ type words struct {
 
 func wordsOf(lines []string) (w words) {
 	for i, line := range lines {
-		for _, at := range wordPattern().FindAllStringIndex(line, -1) {
-			w.texts, w.lines, w.places = append(w.texts, line[at[0]:at[1]]), append(w.lines, i), append(w.places, stretch{at[0], at[1]})
-			w.bytes += len(strings.TrimSpace(line[at[0]:at[1]]))
+		at := 0
+		for _, word := range webpage.Words(line) {
+			w.texts, w.lines, w.places = append(w.texts, word), append(w.lines, i), append(w.places, stretch{at, at + len(word)})
+			at, w.bytes = at+len(word), w.bytes+len(strings.TrimSpace(word))
 		}
 	}
 	return w

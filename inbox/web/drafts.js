@@ -1,20 +1,21 @@
 // Keeps what is typed in the browser's storage until it has been sent, across reloads, restarts and tabs.
 
+import { Drafts } from "../.page/storage.js";
 import { idOf } from "./patch.js";
 
-const prefix = "draft:";
+const drafts = new Drafts("draft:");
 const fieldsOf = form => [...form.querySelectorAll("textarea, input[type=text]")];
 
 function save(form) {
   const fields = fieldsOf(form);
-  if (fields.every(field => field.value === field.defaultValue)) return localStorage.removeItem(prefix + idOf(form));
-  localStorage.setItem(prefix + idOf(form), JSON.stringify({
+  if (fields.every(field => field.value === field.defaultValue)) return drafts.drop(idOf(form));
+  drafts.keep(idOf(form), {
     title: form.dataset.draft, link: form.dataset.link, project: form.elements.project.value, values: fields.map(field => field.value),
-  }));
+  });
 }
 
 export function discard(id) {
-  localStorage.removeItem(prefix + id);
+  drafts.drop(id);
   clear(id);
 }
 
@@ -28,8 +29,8 @@ function clear(id) {
 // Puts each draft into its form, and lists those whose form is not on this page.
 export function restore({ open = false } = {}) {
   const elsewhere = [];
-  for (const key of Object.keys(localStorage).filter(key => key.startsWith(prefix)).sort()) {
-    const id = key.slice(prefix.length), draft = JSON.parse(localStorage.getItem(key)), form = document.getElementById(id);
+  for (const id of drafts.ids()) {
+    const draft = drafts.get(id), form = document.getElementById(id);
     if (!form) {
       elsewhere.push({ id, ...draft });
       continue;
@@ -47,12 +48,12 @@ export function restore({ open = false } = {}) {
 
 let listed = "[]";
 
-function list(drafts) {
-  if (listed === (listed = JSON.stringify(drafts))) return;
+function list(unsent) {
+  if (listed === (listed = JSON.stringify(unsent))) return;
   const tray = document.getElementById("drafts");
-  tray.hidden = drafts.length === 0;
-  tray.querySelector("summary").textContent = drafts.length === 1 ? "1 unsent draft" : `${drafts.length} unsent drafts`;
-  tray.querySelector("ul").replaceChildren(...drafts.map(draft => {
+  tray.hidden = unsent.length === 0;
+  tray.querySelector("summary").textContent = unsent.length === 1 ? "1 unsent draft" : `${unsent.length} unsent drafts`;
+  tray.querySelector("ul").replaceChildren(...unsent.map(draft => {
     const item = document.getElementById("draft").content.cloneNode(true);
     Object.assign(item.querySelector("a"), { textContent: draft.title, href: draft.link });
     item.querySelector("p").textContent = draft.values.join("\n").trim();
@@ -68,7 +69,7 @@ addEventListener("input", event => {
   if (event.target.form?.dataset.draft) save(event.target.form);
 });
 
-addEventListener("storage", event => {
-  if (event.key?.startsWith(prefix) && event.newValue === null) clear(event.key.slice(prefix.length));
+drafts.onOtherTab((id, isDropped) => {
+  if (isDropped) clear(id);
   restore({ open: true });
 });

@@ -1,72 +1,38 @@
 // Keeps the page current, and sends its forms.
 
+import { connect, oneAtATime, sleep } from "../.page/live.js";
 import { discard, restore } from "./drafts.js";
 import { cards, currentCard } from "./keys.js";
 import { idOf, patch } from "./patch.js";
 
-const reconnectDelay = 1000;
 const recheckEvery = 30_000; // for what changes no state: the time, and files that nothing watches
 const toastLife = 10_000;
 
 const $ = id => document.getElementById(id);
-const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
 
-let stale = false, refreshing = false;
-
-// One fetch is under way at a time, and none in a hidden tab.
-async function refresh() {
-  stale = true;
-  if (refreshing) return;
-  refreshing = true;
+const refresh = oneAtATime(async () => {
+  if (document.hidden) return;
   try {
-    while (stale && !document.hidden) {
-      stale = false;
-      const began = performance.now(), response = await fetch(location.href);
-      if (!response.ok) throw new Error(await response.text());
-      show(new DOMParser().parseFromString(await response.text(), "text/html"));
-      await sleep(Math.min(performance.now() - began, 500) / 2); // a streaming reply must not keep the server busy
-    }
+    const began = performance.now(), response = await fetch(location.href);
+    if (!response.ok) throw new Error(await response.text());
+    show(new DOMParser().parseFromString(await response.text(), "text/html"));
+    await sleep(Math.min(performance.now() - began, 500) / 2); // a streaming reply must not keep the server busy
   } catch (error) {
-    if (error instanceof TypeError) setOnline(false);
-    else toast({ text: error.message, failed: true });
-  } finally {
-    refreshing = false;
+    if (!(error instanceof TypeError)) toast({ text: error.message, failed: true }); // else the page is offline, and says so
   }
-}
+});
 
 function show(next) {
   const current = currentCard(), place = cards().indexOf(current);
   document.title = next.title;
   patch($("page"), next.getElementById("page"));
   restore();
-  setOnline(socket.readyState !== WebSocket.CLOSED);
   if (current && !currentCard()) (current.isConnected ? current : cards()[place] ?? cards().at(-1))?.focus({ preventScroll: true });
 }
 
 function setOnline(online) {
   $("offline").hidden = online;
   document.body.dataset.online = online;
-}
-
-let socket;
-
-function connect() {
-  socket = new WebSocket(new URL("live", location.href).href.replace("http", "ws"));
-  socket.onopen = () => setOnline(true);
-  socket.onmessage = refresh;
-  socket.onclose = async () => {
-    setOnline(false);
-    // Browsers hold a WebSocket back for longer after each failure, so a plain request finds out when to try.
-    do await sleep(reconnectDelay);
-    while (!await isAnswering());
-    connect();
-  };
-}
-
-async function isAnswering() {
-  const response = await fetch("web/icon.svg").catch(() => null);
-  if (response?.status === 403) toast({ text: await response.text(), failed: true });
-  return response?.ok;
 }
 
 let toastTimer;
@@ -120,6 +86,6 @@ addEventListener("submit", async event => {
 $("hide").onclick = hideToast;
 document.addEventListener("visibilitychange", refresh);
 addEventListener("focus", refresh);
-setInterval(() => socket.readyState === WebSocket.OPEN && refresh(), recheckEvery);
+setInterval(() => $("offline").hidden && refresh(), recheckEvery);
 restore({ open: true });
-connect();
+connect({ onChange: refresh, onOnline: setOnline, onRefusal: text => toast({ text, failed: true }) });

@@ -1,4 +1,4 @@
-package inbox
+package webpage
 
 import (
 	"bytes"
@@ -14,10 +14,7 @@ import (
 	"hypervigilant/internal/store"
 )
 
-const (
-	addressFile  = "inbox.json"
-	secretLength = 26 // of rand.Text
-)
+const secretLength = 26 // of rand.Text
 
 // address is where the page is. The secret is part of the path, since a cookie would go to every port of this machine.
 type address struct {
@@ -28,8 +25,8 @@ type address struct {
 func (a address) url() string { return fmt.Sprintf("http://127.0.0.1:%d/%s/", a.Port, a.Secret) }
 
 // listen takes the port that is asked for. Without one it takes the last, and moves on if that is taken.
-func listen(dir string, port int) (net.Listener, address, error) {
-	file := filepath.Join(dir, addressFile)
+func listen(opts Options) (net.Listener, address, error) {
+	file, port := opts.AddressFile, opts.Port
 	var last address
 	if text, err := os.ReadFile(file); err != nil || json.Unmarshal(text, &last) != nil || len(last.Secret) < secretLength {
 		last = address{}
@@ -39,14 +36,14 @@ func listen(dir string, port int) (net.Listener, address, error) {
 		listener, err = net.Listen("tcp", "127.0.0.1:0")
 	}
 	if err != nil {
-		return nil, last, problem.Setup("Stop the program that uses it, or give another with --port.", "the inbox cannot have port %d: %w", port, err)
+		return nil, last, problem.Setup("Stop the program that uses it, or give another with --port.", "%s cannot have port %d: %w", opts.Name, port, err)
 	}
 	now := address{Port: listener.Addr().(*net.TCPAddr).Port, Secret: last.Secret}
 	if now.Port != last.Port { // whoever has the old port now is sent the old secret by open pages
 		now.Secret = rand.Text()
 		if err := now.save(file); err != nil {
 			_ = listener.Close()
-			return nil, last, problem.New("Make that folder writable.", "the inbox cannot keep its address: %w", err)
+			return nil, last, problem.New("Make that folder writable.", "%s cannot keep its address: %w", opts.Name, err)
 		}
 	}
 	return listener, now, nil

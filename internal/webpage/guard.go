@@ -1,4 +1,4 @@
-package inbox
+package webpage
 
 import (
 	"context"
@@ -33,15 +33,15 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		isSecret := subtle.ConstantTimeCompare([]byte(given), []byte(s.address.Secret)) == 1
 		switch origin := r.Header.Get("Origin"); {
 		case !isLoopbackName(r.Host):
-			http.Error(w, "The inbox answers only as 127.0.0.1 or localhost.", http.StatusForbidden)
+			http.Error(w, "This page answers only as 127.0.0.1 or localhost.", http.StatusForbidden)
 		case origin != "" && origin != "http://"+r.Host:
-			http.Error(w, "The inbox answers only its own page.", http.StatusForbidden)
+			http.Error(w, "This server answers only its own page.", http.StatusForbidden)
 		case isSecret && isBelow:
 			inside.ServeHTTP(w, r)
 		case isSecret || s.redeem(given):
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
 		default:
-			http.Error(w, "The secret in this address is missing, wrong or out of date.\nRun `hypervigilant inbox` for the right address.", http.StatusForbidden)
+			http.Error(w, "The secret in this address is missing, wrong or out of date.\n"+s.opts.Cure, http.StatusForbidden)
 		}
 	})
 }
@@ -68,7 +68,7 @@ func (s *Server) redeem(ticket string) bool {
 func Ticket(ctx context.Context, url string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url+"ticket", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url+".page/ticket", nil)
 	if err != nil {
 		return "", err
 	}
@@ -79,7 +79,7 @@ func Ticket(ctx context.Context, url string) (string, error) {
 	defer func() { _ = response.Body.Close() }()
 	text, err := io.ReadAll(response.Body)
 	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("the inbox answers %s", response.Status)
+		return "", fmt.Errorf("the page answers %s", response.Status)
 	}
 	return string(text), err
 }
