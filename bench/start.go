@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// start times what a person waits for at the prompt: the first run, status, and a later start.
+// start times what a person waits for at the prompt: the first run, status, and a later start. It also weighs the state.
 func start(b *bench) {
 	standard, largest := b.notes(10_000), b.notes(100_000)
 	for _, t := range b.everyTree() {
@@ -18,6 +18,9 @@ func start(b *bench) {
 			took := medians(3, p.firstRun, b.timer(t.root, "sh", "-c", `tar -c --null -T "$0" | gzip -1 >/dev/null`, b.dir+"/list"))
 			tar := beside("tar and gzip", took[1])
 			row(b, t.name+": first run", took[0], tar.times(1.25).when(judged), tar)
+
+			packed := size(len(b.exec(t.root, "sh", "-c", `tar -c --null -T "$0" | gzip -1`, b.dir+"/list")))
+			row(b, t.name+": state after the first run", p.stateSize(), atMost(28*mB).when(t == standard), beside("tar and gzip", packed))
 
 			ours, git := p.status()
 			row(b, t.name+": `status`", ours, git.times(4).when(judged), git)
@@ -32,6 +35,13 @@ func (p *project) firstRun() time.Duration {
 	w, took := p.watch()
 	w.stop()
 	return took
+}
+
+func (p *project) stateSize() (total size) {
+	for _, file := range must(os.ReadDir(p.state)) {
+		total += size(must(file.Info()).Size())
+	}
+	return total
 }
 
 func (p *project) status() (time.Duration, other[time.Duration]) {

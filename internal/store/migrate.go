@@ -12,6 +12,10 @@ import (
 // Version is the format that this build writes. It opens every earlier one.
 const Version = 2
 
+// pageSize is that of a new file. A row that just fails to share a page wastes the rest of it, and each change
+// writes whole pages. So with SQLite's 4096, notes of 4 kB take twice their packed size, and a save writes thrice as much.
+const pageSize = 1024
+
 // schema has a folder for each format. Its files, in the order of their names, lead there from the format before.
 //
 //go:embed schema
@@ -47,7 +51,7 @@ func (s *Store) upgrade(journal string) error {
 		return problem.New("Stop its `watch`, or let its hook's worker finish, and run this again.",
 			"an earlier release of hypervigilant is using the state in %s", s.dir)
 	}
-	if _, err := s.db.Exec("PRAGMA journal_mode = " + journal); err != nil {
+	if _, err := s.db.Exec(fmt.Sprintf("PRAGMA page_size = %d; PRAGMA journal_mode = %s", pageSize, journal)); err != nil {
 		return err
 	}
 	return s.migrate(version, Version)
