@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"hypervigilant/internal/glob"
 )
@@ -16,9 +17,18 @@ import (
 // maxNumber keeps sums of sizes, and milliseconds as a time.Duration, from overflowing.
 const maxNumber = 1e12
 
-// keyed lists the fields of a table that have a key.
+// keyedFields holds the answers of keyed, which a run asks for hundreds of times.
+var keyedFields sync.Map
+
+// keyed lists the fields of a table that have a key. The list must not be changed.
 func keyed(table reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(table), func(f reflect.StructField) bool { return f.Tag.Get("key") == "" })
+	known, _ := keyedFields.Load(table)
+	fields, ok := known.([]reflect.StructField)
+	if !ok {
+		fields = slices.DeleteFunc(reflect.VisibleFields(table), func(f reflect.StructField) bool { return f.Tag.Get("key") == "" })
+		keyedFields.Store(table, fields)
+	}
+	return fields
 }
 
 // decodeTable fills a struct from parsed TOML or JSON, so that both pass the same checks.

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Pins maps pinned keys, such as "connection.url", to their values as JSON. It leaves out a key
@@ -19,9 +20,11 @@ type pin struct {
 	isCommand bool
 }
 
+var defaultPins = sync.OnceValue(func() map[string]pin { return pinned(Default()) })
+
 // Pins returns the values of the keys that can send data elsewhere, grant writes or run a command.
 func (c *Config) Pins() Pins {
-	pins, defaults := Pins{}, pinned(Default())
+	pins, defaults := Pins{}, defaultPins()
 	for key, p := range pinned(c) {
 		if p != defaults[key] {
 			pins[key] = p.value
@@ -31,16 +34,16 @@ func (c *Config) Pins() Pins {
 }
 
 // Value is a key's value, or else its default.
-func (p Pins) Value(key string) string { return cmp.Or(p[key], pinned(Default())[key].value) }
+func (p Pins) Value(key string) string { return cmp.Or(p[key], defaultPins()[key].value) }
 
 // Differing lists the keys that have another value in other, in order.
 func (p Pins) Differing(other Pins) []string {
-	keys := slices.Sorted(maps.Keys(pinned(Default())))
+	keys := slices.Sorted(maps.Keys(defaultPins()))
 	return slices.DeleteFunc(keys, func(key string) bool { return p[key] == other[key] })
 }
 
 // IsCommand reports a key whose value the system's shell would run.
-func IsCommand(key string) bool { return pinned(Default())[key].isCommand }
+func IsCommand(key string) bool { return defaultPins()[key].isCommand }
 
 // pinned finds the pinned keys of the struct that table points to.
 func pinned(table any) map[string]pin {
