@@ -36,7 +36,7 @@ func (t *Tree) Poll(ctx context.Context, saved func(paths []string)) error {
 // pollers returns the four kinds of looking, none of which waits for another.
 func (t *Tree) pollers() []*poller {
 	hot := &poller{wake: make(chan struct{}, 1), step: t.pollHot}
-	folders := &poller{wake: make(chan struct{}, 1), step: t.pollFolders}
+	folders := &poller{wake: make(chan struct{}, 1), step: t.pollFolders, delay: t.tuning.folderPeriod}
 	sweep := &poller{wake: make(chan struct{}, 1), step: t.pollEverything, delay: t.opts.Interval / t.tuning.workingSweeps}
 	t.locked(func() { t.hot.wake, t.hot.wakeForWork = hot.wake, []chan struct{}{hot.wake, folders.wake, sweep.wake} })
 	return []*poller{hot, folders, sweep, {step: t.pollContent, delay: t.tuning.rehashPeriod}}

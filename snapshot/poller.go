@@ -11,7 +11,7 @@ import (
 // poller repeats one kind of looking.
 type poller struct {
 	step  func(context.Context) pace
-	delay time.Duration // before the first step
+	delay time.Duration // before the first step, and after a wake: the delivery of the save goes first
 	wake  chan struct{} // cuts a rest short; may be nil
 	costs [3]time.Duration
 }
@@ -31,6 +31,8 @@ func (p *poller) run(ctx context.Context) {
 			return
 		case <-timer.C:
 		case <-p.wake:
+			timer.Reset(p.delay)
+			continue
 		}
 		started, cpu := time.Now(), cpuTime()
 		pace := p.step(ctx)
