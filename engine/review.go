@@ -26,10 +26,11 @@ func (e *Engine) Review(ctx context.Context, opts review.Options, result *report
 		}
 		defer subject.Close()
 	}
+	watched := p.Selection(p.Root).In(repo.Repo)
 	var r *review.Review
 	var secrets []string
 	read := func(st *store.Store) (err error) {
-		if r, err = review.Read(ctx, p, subject, p.Selection(p.Root).In(repo.Repo).Access(st), opts, result); err == nil {
+		if r, err = review.Read(ctx, p, subject, watched.Access(st), opts, result); err == nil {
 			secrets, err = st.RenamedSecrets()
 		}
 		return err
@@ -43,19 +44,29 @@ func (e *Engine) Review(ctx context.Context, opts review.Options, result *report
 	}
 	if e.opts.DryRun { // one copy of the state serves for both
 		return e.withRunner(ctx, func(p *parts, runner *deliver.Runner) error {
-			if err := read(p.store); err != nil || r.IsEmpty() {
+			if err := read(p.store); err != nil {
 				return err
+			} else if !r.IsEmpty() {
+				return send(p, runner) // the messages stand in for the result
 			}
-			return send(p, runner)
+			result.Note = review.UncommittedNote(ctx, repo, watched, opts)
+			return nil
 		})
 	}
+	// In a large tree the note takes longer than all else but the model, so it is made beside the turns.
+	note := make(chan string, 1)
+	go func() { note <- review.UncommittedNote(ctx, repo, watched, opts) }()
+	defer func() { result.Note = <-note }()
 	// A review that finds nothing to send makes no state, so without one the renamed secrets are gathered in a copy.
 	open := p.ScratchStore
 	if store.Exists(p.StateDir) {
 		open = p.OpenStore
 	}
-	if err := e.withStore(ctx, open, read); err != nil || r.IsEmpty() && r.IsNameless() {
-		return err
-	}
-	return e.withRunner(ctx, send)
+	// The store stays open meanwhile, since closing it waits for the disk.
+	return e.withStore(ctx, open, func(st *store.Store) error {
+		if err := read(st); err != nil || r.IsEmpty() && r.IsNameless() {
+			return err
+		}
+		return e.withRunner(ctx, send)
+	})
 }

@@ -7,16 +7,13 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
-	"sync"
 
 	"hypervigilant/deliver"
 	"hypervigilant/deliver/prompt"
 	"hypervigilant/engine/intake"
 	"hypervigilant/engine/project"
 	"hypervigilant/gitwatch"
-	"hypervigilant/internal/display"
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/report"
 	"hypervigilant/internal/secret"
@@ -50,20 +47,10 @@ type Review struct {
 // Read finds what is under review, and describes it in result. For opts.Dirty, repo comes from AllAdded.
 func Read(ctx context.Context, p *project.Project, repo *gitwatch.Repo, access *selection.Access, opts Options, result *report.Report) (_ *Review, err error) {
 	r := &Review{prefix: repo.Prefix, report: result, failOn: opts.FailOn, secrets: p.Secrets(), skipped: map[string]bool{}}
-	// `git status` looks at every file, so it runs beside the reading.
-	var leftOut int
-	var counting sync.WaitGroup
-	defer counting.Wait()
-	if opts.Range == "" && !opts.Staged && !opts.Dirty {
-		counting.Go(func() { leftOut = uncommitted(ctx, repo, access.Selection) })
-	}
 	if r.subject, err = readSubject(ctx, repo, access, p.Config, opts); err != nil {
 		return nil, err
 	}
 	r.describeSubject()
-	if counting.Wait(); leftOut > 0 {
-		result.Note = fmt.Sprintf("Uncommitted changes to %s were left out; `review --dirty` takes them.", display.Count(leftOut, "file"))
-	}
 	if result.Conversation = opts.Conversation; opts.Conversation == "" {
 		result.Conversation, err = repo.Branch(ctx)
 	}

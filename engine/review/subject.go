@@ -4,7 +4,6 @@ import (
 	"context"
 	"embed"
 	"io/fs"
-	"slices"
 
 	"hypervigilant/gitwatch"
 	"hypervigilant/internal/change"
@@ -72,13 +71,4 @@ func ends(ctx context.Context, repo *gitwatch.Repo, opts Options) (from, to gitw
 		to, err = repo.Info(ctx, head)
 	}
 	return to, to, err
-}
-
-// uncommitted counts the selected files that a review of HEAD leaves out.
-func uncommitted(ctx context.Context, repo *gitwatch.Repo, watched *selection.Selection) int {
-	paths, _ := repo.Uncommitted(ctx) // the review itself does not depend on the working tree
-	return len(slices.DeleteFunc(paths, func(path string) bool {
-		selected, _ := watched.Selects(path)
-		return !selected
-	}))
 }
