@@ -33,7 +33,9 @@ func (r *Repo) editsFromGit(ctx context.Context, from, to Info) ([]edit, error) 
 	if from.Hash != "" {
 		args = append(args, from.Hash)
 	}
-	out, err := git.Run(ctx, r.Top, append(args, to.Hash, "--")...)
+	cmd := git.Command(ctx, r.Top, append(args, to.Hash, "--")...)
+	cmd.Env = append(cmd.Env, r.NoIndex())
+	out, err := git.Output(cmd)
 	if err != nil {
 		return nil, err
 	}

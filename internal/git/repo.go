@@ -69,6 +69,10 @@ func absolute(dir, path string) string {
 // Root is the folder that Find was given.
 func (r *Repo) Root() string { return filepath.Join(r.Top, r.Prefix) }
 
+// NoIndex is a variable for a `git diff-tree` that only names files. That reads the whole index for the
+// attributes in it, which in a large repository takes most of its time.
+func (r *Repo) NoIndex() string { return "GIT_INDEX_FILE=" + filepath.Join(r.GitDir, "no-index") }
+
 // HooksDir is where git looks for this checkout's hooks. It need not exist.
 func (r *Repo) HooksDir(ctx context.Context) (string, error) {
 	dir, err := Line(ctx, r.Top, "rev-parse", "--git-path", "hooks")

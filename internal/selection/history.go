@@ -95,7 +95,7 @@ func (a *Access) addTip(tips []string, commit string) error {
 func (a *Access) followRenames(ctx context.Context, repo *repository, commits []byte) error {
 	cmd := git.Command(ctx, a.root, "diff-tree", "--stdin", "-r", "-z", "--relative", "--no-renames", "--diff-filter=D")
 	cmd.Stdin = bytes.NewReader(commits)
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1")
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", repo.NoIndex())
 	out, err := git.Output(cmd)
 	// A clone without old trees would fetch them one commit at a time, so its history goes unread.
 	if promised, _ := filepath.Glob(filepath.Join(repo.CommonDir, "objects", "pack", "*.promisor")); err != nil && promised == nil {
