@@ -47,12 +47,13 @@ func isControl(r rune) bool {
 // obeys anywhere in a line. The value stays the same.
 func EscapeJSON(text string) string {
 	var safe strings.Builder
-	for _, r := range text {
+	copied := 0
+	for i, r := range text {
 		if r != '\n' && isControl(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
+			fmt.Fprintf(&safe, `%s\u%04x`, text[copied:i], r)
+			copied = i + utf8.RuneLen(r)
 		}
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(safe.String(), "##[", `#\u0023[`), "##vso[", `#\u0023vso[`)
+	text = strings.ToValidUTF8(safe.String()+text[copied:], "\uFFFD")
+	return strings.ReplaceAll(strings.ReplaceAll(text, "##[", `#\u0023[`), "##vso[", `#\u0023vso[`)
 }

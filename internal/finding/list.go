@@ -120,7 +120,7 @@ func moveTo(f *store.Finding, p store.Place, text *fileText) {
 	if f.Path = p.Path; isWhole(f) || text == nil {
 		return
 	}
-	if f.Line, f.EndLine = min(p.Line, len(text.lines)), 0; p.Lines > 1 {
+	if f.Line, f.EndLine = min(p.Line, strings.Count(text.text, "\n")+1), 0; p.Lines > 1 {
 		f.EndLine = linesOf(p).Last()
 	}
 }

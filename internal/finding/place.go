@@ -142,7 +142,7 @@ func (in *target) find(r report) (_ *fileText, _ diff.Lines, quoted bool) {
 		}
 	}
 	for _, text := range []*fileText{in.shown, in.current} {
-		if r.Line >= 1 && r.Line <= len(text.lines) {
+		if r.Line >= 1 && r.Line <= len(text.lines()) {
 			return text, text.clamp(diff.Lines{First: r.Line, Count: max(1, r.EndLine-r.Line+1)}), false
 		}
 	}
@@ -179,10 +179,10 @@ func (in *target) removal(run diff.Lines) store.Place {
 // tellingLine stands for a whole file, as this change has left it: the longest line that it wrote, or else of all.
 func (in *target) tellingLine() diff.Lines {
 	best, length := 1, 0
-	for _, runs := range [][]diff.Lines{in.changedIn(in.current), {{First: 1, Count: len(in.current.lines)}}} {
+	for _, runs := range [][]diff.Lines{in.changedIn(in.current), {{First: 1, Count: len(in.current.lines())}}} {
 		for _, run := range runs {
 			for line := run.First; line <= run.Last(); line++ {
-				if n := len(strings.TrimSpace(in.current.lines[line-1])); n > length && len(in.current.linesWith(in.current.hashOf(line))) == 1 {
+				if n := len(strings.TrimSpace(in.current.lines()[line-1])); n > length && len(in.current.linesWith(in.current.hashOf(line))) == 1 {
 					best, length = line, n
 				}
 			}

@@ -75,8 +75,8 @@ func squeeze(text string) string {
 // lines, else one in the changed lines, else the nearest.
 func (t *fileText) quoted(quote string, line int, changed []diff.Lines) (best diff.Lines, ok bool) {
 	var squeezed strings.Builder
-	ends := make([]int, len(t.lines))
-	for i, text := range t.lines {
+	ends := make([]int, len(t.lines()))
+	for i, text := range t.lines() {
 		squeezed.WriteString(squeeze(text))
 		ends[i] = squeezed.Len()
 	}

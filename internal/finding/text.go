@@ -23,8 +23,9 @@ const (
 type fileText struct {
 	path    string
 	version string
-	lines   []string // without their line breaks
+	text    string // with LF between its lines, and none after the last
 
+	split  []string         // nil until a line is needed
 	hashes []string         // of each line; nil until one is needed
 	index  map[string][]int // line numbers, by the start of their hash; nil until it is needed
 }
@@ -36,10 +37,18 @@ func hash(text string) string {
 // sameHash allows for a stored hash that is shorter.
 func sameHash(stored, full string) bool { return stored != "" && strings.HasPrefix(full, stored) }
 
+// lines splits the text only when asked, since a listing finds most findings by the version alone.
+func (t *fileText) lines() []string {
+	if t.split == nil {
+		t.split = strings.Split(t.text, "\n")
+	}
+	return t.split
+}
+
 func (t *fileText) hashOf(line int) string {
 	if t.hashes == nil {
-		t.hashes = make([]string, len(t.lines))
-		for i, text := range t.lines {
+		t.hashes = make([]string, len(t.lines()))
+		for i, text := range t.lines() {
 			t.hashes[i] = hash(strings.TrimSpace(text))
 		}
 	}
@@ -52,8 +61,8 @@ func (t *fileText) linesWith(text string) []int {
 		return nil
 	}
 	if t.index == nil {
-		t.index = make(map[string][]int, len(t.lines))
-		for line := 1; line <= len(t.lines); line++ {
+		t.index = make(map[string][]int, len(t.lines()))
+		for line := 1; line <= len(t.lines()); line++ {
 			start := t.hashOf(line)[:shortDigits]
 			t.index[start] = append(t.index[start], line)
 		}
@@ -64,15 +73,15 @@ func (t *fileText) linesWith(text string) []int {
 // clamp cuts a run to the lines that the file has.
 func (t *fileText) clamp(run diff.Lines) diff.Lines {
 	if run.Count <= 0 {
-		return diff.Lines{First: max(1, min(run.First, len(t.lines)+1))}
+		return diff.Lines{First: max(1, min(run.First, len(t.lines())+1))}
 	}
-	first := max(1, min(run.First, len(t.lines)))
-	return diff.Lines{First: first, Count: min(run.Count, len(t.lines)-first+1)}
+	first := max(1, min(run.First, len(t.lines())))
+	return diff.Lines{First: first, Count: min(run.Count, len(t.lines())-first+1)}
 }
 
 func (t *fileText) join(run diff.Lines) string {
 	run = t.clamp(run)
-	return strings.Join(t.lines[run.First-1:run.Last()], "\n")
+	return strings.Join(t.lines()[run.First-1:run.Last()], "\n")
 }
 
 func linesOf(p store.Place) diff.Lines { return diff.Lines{First: p.Line, Count: p.Lines} }
@@ -93,7 +102,7 @@ func (t *fileText) place(run diff.Lines) store.Place {
 
 // mark is the short hash of a line near a place. A blank one tells nothing.
 func (t *fileText) mark(line int) string {
-	if line < 1 || line > len(t.lines) || strings.TrimSpace(t.lines[line-1]) == "" {
+	if line < 1 || line > len(t.lines()) || strings.TrimSpace(t.lines()[line-1]) == "" {
 		return noLine
 	}
 	return t.hashOf(line)[:len(noLine)]
@@ -171,7 +180,7 @@ func isLong(text string, length int) bool { return len(strings.TrimSpace(text)) 
 
 // guess goes by the surroundings alone, for text that has changed while nobody was looking.
 func (t *fileText) guess(p store.Place) (_ store.Place, likeness float64) {
-	lines := make([]int, len(t.lines))
+	lines := make([]int, len(t.lines()))
 	for i := range lines {
 		lines[i] = i + 1
 	}

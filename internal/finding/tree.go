@@ -71,7 +71,7 @@ func (v *view) read(path string, raw []byte) *fileText {
 		text = v.tracker.secrets.Mask(path, text)
 		version = hash(text)
 	}
-	return &fileText{path: path, version: version, lines: strings.Split(strings.TrimSuffix(diff.WithLF(text), "\n"), "\n")}
+	return &fileText{path: path, version: version, text: strings.TrimSuffix(diff.WithLF(text), "\n")}
 }
 
 // file is nil for one that is missing or cannot be read.
@@ -119,7 +119,7 @@ func (v *view) old(c *change.Change) *fileText {
 func (v *view) compare(before, after *fileText) diff.LineEdits {
 	pair := [2]*fileText{before, after}
 	if _, done := v.edits[pair]; !done {
-		v.edits[pair] = diff.CompareLines(before.lines, after.lines)
+		v.edits[pair] = diff.CompareLines(before.lines(), after.lines())
 	}
 	return v.edits[pair]
 }
@@ -130,7 +130,7 @@ func (v *view) added(path string) (runs []diff.Lines) {
 	if c == nil {
 		return nil
 	} else if c.Old == nil {
-		return []diff.Lines{{First: 1, Count: len(v.file(path).lines)}}
+		return []diff.Lines{{First: 1, Count: len(v.file(path).lines())}}
 	}
 	for _, e := range v.compare(v.old(c), v.file(path)) {
 		runs = append(runs, e.New)
