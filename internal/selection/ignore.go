@@ -76,14 +76,24 @@ func (c *Checker) isIgnored(r *rules, name string, isFolder bool) (bool, error) 
 	return false, nil
 }
 
-// tracked holds a repository's files and their folders, from the top of its layer. It is filled at the first need.
-type tracked struct{ paths map[string]bool }
+// tracked holds a repository's files in order, from the top of its layer. It is read at the first need.
+type tracked struct {
+	files []string
+	read  bool
+}
+
+// holds reports one of the files, or a folder above one.
+func (t *tracked) holds(name string) bool {
+	_, isFile := slices.BinarySearch(t.files, name)
+	next, _ := slices.BinarySearch(t.files, name+"/")
+	return isFile || next < len(t.files) && strings.HasPrefix(t.files[next], name+"/")
+}
 
 func (c *Checker) isTracked(l *layer, name string) (bool, error) {
 	if l.repo == nil {
 		return false, nil
 	}
-	if l.tracked.paths == nil {
+	if !l.tracked.read {
 		args := []string{"ls-files", "--cached", "--recurse-submodules", "-z", "--"}
 		if len(c.asked) <= maxPathspecs {
 			for _, asked := range c.asked {
@@ -96,12 +106,11 @@ func (c *Checker) isTracked(l *layer, name string) (bool, error) {
 		if err != nil {
 			return false, explain(err)
 		}
-		l.tracked.paths = map[string]bool{}
-		for _, file := range git.Split(out) {
-			for file = spelling(file, false); file != "." && !l.tracked.paths[file]; file = parentOf(file) {
-				l.tracked.paths[file] = true
-			}
+		l.tracked.files, l.tracked.read = git.Split(out), true
+		for i, file := range l.tracked.files {
+			l.tracked.files[i] = spelling(file, false)
 		}
+		slices.Sort(l.tracked.files)
 	}
-	return l.tracked.paths[spelling(name[len(l.top):], false)], nil
+	return l.tracked.holds(spelling(name[len(l.top):], false)), nil
 }
