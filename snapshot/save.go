@@ -11,7 +11,7 @@ import (
 
 const (
 	// maxUnsavedText bounds the packed text that waits for a transaction.
-	maxUnsavedText = 1 << 20
+	maxUnsavedText = 256 << 10
 	// manyEntries is the number of single entries past which all are packed anew.
 	manyEntries = 1000
 	// rulesEvery is how often a watcher that writes anyway notes that its rules still hold.

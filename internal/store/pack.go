@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -23,7 +24,15 @@ var (
 	})
 )
 
-func pack(text []byte) []byte { return encoder().EncodeAll(text, nil) }
+// packing holds buffers to pack into. Growing a new one for each text makes thrice its size in garbage.
+var packing = sync.Pool{New: func() any { return new([]byte) }}
+
+func pack(text []byte) []byte {
+	buffer, _ := packing.Get().(*[]byte)
+	defer packing.Put(buffer)
+	*buffer = encoder().EncodeAll(text, (*buffer)[:0])
+	return slices.Clone(*buffer)
+}
 
 func unpack(packed []byte) ([]byte, error) {
 	text, err := decoder().DecodeAll(packed, []byte{})
