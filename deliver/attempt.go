@@ -89,15 +89,19 @@ func (a *attempt) begin() (err error) {
 	w := a.workspace
 	a.memory = a.openMemory()
 	a.files, err = w.Guard.Tools(guard.ToolOptions{ID: a.turn.ID, Route: a.job.Route, Changes: a.job.Changes,
-		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route), Hold: w.Hold, OnReason: a.memory.LearnFromRefusal})
+		Files: w.Files, ReadOnly: route.IsNamed(a.job.Route) || IsGuest(a.job), Hold: w.Hold, OnReason: a.memory.LearnFromRefusal})
 	return err
 }
 
 func (a *attempt) openSession(ctx context.Context) (err error) {
 	a.findings = a.Findings.Tools(finding.ToolOptions{Turn: a.turn.ID, Route: a.job.Route, Commit: a.job.Commit, Branch: a.workspace.Branch,
 		Precedes: a.precedes(ctx), Root: a.workspace.Guard.Root(), Files: a.files.Files(), Changes: a.job.Changes, Written: a.files.Written, OnReport: a.narrator.found})
+	builtins := a.files.Builtins()
+	if IsGuest(a.job) {
+		builtins = nil // some of them write, on the server
+	}
 	a.session, err = a.Agent.Open(ctx, a.job, letta.SessionOptions{
-		ConversationID: a.conversation, Builtins: a.files.Builtins(), OnReply: a.narrator.reply, Tools: a.toolbox(),
+		ConversationID: a.conversation, Builtins: builtins, OnReply: a.narrator.reply, Tools: a.toolbox(),
 		MaxSteps: a.Limits.StepsPerTurn, Timeout: a.Limits.TurnTimeout.Duration(), Window: a.model().WindowToSet(),
 	})
 	return err

@@ -52,7 +52,7 @@ func (a *attempt) compose(ctx context.Context, write func(*prompt.Writer, contex
 	if err != nil {
 		return err
 	}
-	turn := prompt.Input{Job: a.job, Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{lessons, undone, findings, subject}, Now: time.Now(), Held: a.context}
+	turn := prompt.Input{Job: a.job, Guest: IsGuest(a.job), Files: a.files, Rules: rulesFor(a.Config, a.job), News: []string{lessons, undone, findings, subject}, Now: time.Now(), Held: a.context}
 	if a.job.Refusals == 0 {
 		turn.Budget = a.Budget()
 	}

@@ -13,6 +13,7 @@ import (
 	"hypervigilant/internal/event"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/letta"
+	"hypervigilant/internal/problem"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 )
@@ -96,8 +97,10 @@ func (r *Runner) parallel() int {
 
 // admit lets one more turn start. A person's own message is not paced.
 func (r *Runner) admit(ctx context.Context, job *store.Job) error {
-	paced := r.Limits.TurnsPerHour > 0 && job.Trigger != store.Message
-	if err := r.checkLimits(paced); err != nil {
+	paced := r.Limits.TurnsPerHour > 0 && (job.Trigger != store.Message || IsGuest(job))
+	if err := r.checkLimits(paced); isLimit(err) && IsGuest(job) {
+		return &problem.Problem{Err: err, Cure: "Try again later, or tell the person."} // its message does not wait
+	} else if err != nil {
 		return err
 	}
 	if err := r.Connect(ctx); err != nil || !paced {

@@ -27,12 +27,12 @@ func (e *Engine) Ask(ctx context.Context, q Question) error {
 // It starts with next if q has no text.
 func (e *Engine) Converse(ctx context.Context, q Question, next func(context.Context) (string, error)) error {
 	person := &asker{question: q, next: next}
-	err := e.Run(ctx, &Task{patience: deliver.Brief, check: carryOn,
+	err := e.Run(ctx, &Task{patience: deliver.Brief, paced: q.guest, check: carryOn,
 		lock: func(context.Context, *store.Store) (func(), error) { return func() {}, nil },
 		begin: func(r *run, _ context.Context) error {
 			person.run, r.sources = r, []intake.Source{person}
 			r.outbox.KeepToOwn()
-			r.onClose(func() { person.leave(ctx.Err() != nil) })
+			r.onClose(func() { person.leave(ctx.Err() != nil || q.guest) }) // a guest would never see a later answer
 			return nil
 		}})
 	if err == nil || person.waiting == 0 {

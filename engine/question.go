@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hypervigilant/deliver"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/route"
@@ -26,6 +27,8 @@ type Question struct {
 	Name    string // a prompt rule's conversation, or "project"
 	Finding string // the id of the finding that it argues with
 	Teaches bool   // the person wrote it, so the agent may draw a lesson from it
+
+	guest bool // see Guest
 }
 
 // Check refuses a text that is empty or too long.
@@ -49,7 +52,9 @@ func (p *parts) enqueue(ctx context.Context, q Question, slot int) (id int64, er
 	if err := p.address(ctx, &job, q); err != nil {
 		return 0, err
 	}
-	if job.AboutFinding != "" {
+	if q.guest {
+		job.Route = deliver.GuestRoute
+	} else if job.AboutFinding != "" {
 		if _, err := p.findings.Reply(job.AboutFinding, store.Person, job.Note); err != nil {
 			return 0, err
 		}

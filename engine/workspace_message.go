@@ -20,6 +20,9 @@ func (s *inWorktree) openForMessage(ctx context.Context, job *store.Job) (w deli
 	} else if s.checkout.Repo == nil || err == nil && current.Watched {
 		return s.enter(ctx, job)
 	}
+	if deliver.IsGuest(job) {
+		return s.inPlace.Open(ctx, job) // it cannot write, so no branch need move
+	}
 	atHead := *job
 	if atHead.Commit, err = s.checkout.Repo.Head(ctx); err != nil {
 		return w, err

@@ -41,6 +41,7 @@ type Writer struct {
 // Input is what one message is about.
 type Input struct {
 	Job    *store.Job
+	Guest  bool // the job is a message from a coding agent
 	Files  *guard.Tools
 	Rules  []Rule
 	News   []string // lessons, open findings, dismissals and undone writes

@@ -18,12 +18,17 @@ func Locate(path, configFile string) (string, error) {
 	if err != nil || path != "" || configFile != "" {
 		return start, err
 	}
+	return Nearest(start), nil
+}
+
+// Nearest is the first folder, from the absolute start up, that has a configuration, or else start.
+func Nearest(start string) string {
 	for dir := start; ; dir = filepath.Dir(dir) {
 		if config.Find(dir) != "" && (dir == start || !isPublic(dir)) {
-			return dir, nil
+			return dir
 		}
 		if dir == filepath.Dir(dir) {
-			return start, nil
+			return start
 		}
 	}
 }
@@ -59,13 +64,20 @@ func (p *Project) Path(typed string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.here, path)
 	}
-	// Any folder above it may be the root under another name.
-	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if sameFile(dir, p.Root) {
-			return filepath.ToSlash(filepath.Clean("." + strings.TrimPrefix(path, dir))), nil
-		}
+	if path, ok := Within(p.Root, path); ok {
+		return path, nil
 	}
 	return "", problem.Setup("Give a path in that project, or name another project.", "%s is not inside %s", typed, p.Root)
+}
+
+// Within spells a clean absolute path from root, with slashes. Any folder above it may be the root under another name.
+func Within(root, name string) (path string, ok bool) {
+	for dir := name; root != "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if sameFile(dir, root) {
+			return filepath.ToSlash(filepath.Clean("." + strings.TrimPrefix(name, dir))), true
+		}
+	}
+	return "", false
 }
 
 // inRoot makes a path of the configuration absolute.

@@ -56,14 +56,24 @@ func (p *Project) ScratchStore(ctx context.Context) (*store.Store, error) {
 	return p.open(ctx, store.OpenScratch)
 }
 
+// HasState reports whether any command has made the state yet.
+func (p *Project) HasState() bool {
+	p.followState()
+	return store.Exists(p.StateDir)
+}
+
 func (p *Project) checkStateDir(ctx context.Context) error {
+	p.followState()
+	return refuseTracked(ctx, p.inRoot(p.Config.StateDir))
+}
+
+func (p *Project) followState() {
 	if p.followsGit {
 		p.setPlaces(p.StateDir, p.defaultStateDir()) // a repository may have come or gone since Load
 	}
 	if p.stateHome != "" && !store.Exists(p.StateDir) {
 		p.setPlaces(p.stateHome, p.stateHome) // another process may have moved the state
 	}
-	return refuseTracked(ctx, p.inRoot(p.Config.StateDir))
 }
 
 // RescueState saves an open store whose file has gone with the git directory, so that the project can carry on without git.
