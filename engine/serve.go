@@ -44,7 +44,7 @@ func (r *run) beginServeCommits(ctx context.Context) error {
 	}
 	r.onClose(unlock)
 	r.say(event.Watching, "Watching the commits in "+r.project.Root)
-	go r.listen(ctx, func() bool { return r.whyLeave() != nil || r.queue.Behind() }) // not waited for, as its drive may hang
+	go r.listen(ctx, func() bool { return r.whyLeave() != nil || r.queue.Behind() }, func([]string) {}) // not waited for, as its drive may hang
 	return nil
 }
 

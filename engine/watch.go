@@ -55,13 +55,14 @@ func (r *run) watchSaves(ctx context.Context) error {
 	var polling sync.WaitGroup
 	polling.Go(func() { _ = saves.Poll(ctx, r.wake) }) // it fails only in its first sweep, which is done
 	r.onClose(polling.Wait)
-	go r.listen(ctx, saves.GitHasMoved) // not waited for, as its drive may hang
+	go r.listen(ctx, saves.GitHasMoved, saves.SetOpenFiles) // not waited for, as its drive may hang
 	return nil
 }
 
 // listen wakes the loop for what is no save: a queued commit, a message, a change to the setup, or other news.
-// It is also what notices a drive that hangs.
-func (r *run) listen(ctx context.Context, hasNews func() bool) {
+// It is also what notices a drive that hangs, and tells opened of the files that editors have open.
+func (r *run) listen(ctx context.Context, hasNews func() bool, opened func(paths []string)) {
+	editors := editorFiles{store: r.store, tell: opened}
 	lookAtQueue := func() {
 		if entries, _ := r.queue.Pending(); len(entries) > 0 {
 			r.wake()
@@ -76,9 +77,11 @@ func (r *run) listen(ctx context.Context, hasNews func() bool) {
 		if r.checkConfig(ctx) != nil || r.checkRepository() != nil {
 			r.wake()
 		}
-		if left, _ := r.store.HasMessages(); left || hasNews() {
+		hasMessages, hasEditors, _ := r.store.HasMessagesOrEditors()
+		if hasMessages || hasNews() {
 			r.wake()
 		}
+		editors.update(hasEditors)
 		pause := setupCheck
 		if r.queue != nil && r.queue.Installed() {
 			if r.queue.Listen(setupCheck, lookAtQueue) {

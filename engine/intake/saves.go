@@ -96,6 +96,9 @@ func (s *Saves) Poll(ctx context.Context, wake func()) error {
 	})
 }
 
+// SetOpenFiles has the files that editors have open polled as hot ones. Any goroutine may call it.
+func (s *Saves) SetOpenFiles(paths []string) { s.tree.SetOpenFiles(paths) }
+
 // Take adopts the agent's writes, and closes the batch if its time has come.
 func (s *Saves) Take(ctx context.Context) (time.Time, error) {
 	err := s.Store.Locked(ctx, store.WritesLock, func() error {
