@@ -13,7 +13,7 @@ linters:
   settings:
     misspell:
       ignore-rules: [teh, recieve] # the typos that tests and demos fix
-    # Imports run one way, down these floors: cmd; engine; engine/review and engine/intake; deliver;
+    # Imports run one way, down these floors: cmd; lsp and mcp; engine; engine/review and engine/intake; deliver;
     # guard, snapshot, gitwatch and hooks; internal.
     depguard:
       rules:
@@ -41,10 +41,20 @@ linters:
             - { pkg: hypervigilant/service, desc: the service hands the inbox its projects }
             - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
             - { pkg: hypervigilant/guard, desc: only the engine reads and writes files for the page }
+        protocols:
+          files: ["**/lsp/*.go", "**/mcp/*.go", "!$test"]
+          deny:
+            - { pkg: hypervigilant/cmd, desc: only programs import the command line }
+            - { pkg: hypervigilant/deliver, desc: a use case belongs in the engine }
+            - { pkg: hypervigilant/engine/intake, desc: a use case belongs in the engine }
+            - { pkg: hypervigilant/guard, desc: nothing that arrives by a protocol writes to a file }
+            - { pkg: hypervigilant/internal/ui, desc: only the protocol may reach stdout }
         engine:
           files: ["**/engine/**", "**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]
           deny:
             - { pkg: hypervigilant/cmd, desc: only programs import the command line }
+            - { pkg: hypervigilant/lsp, desc: the interfaces call the engine }
+            - { pkg: hypervigilant/mcp, desc: the interfaces call the engine }
             - { pkg: hypervigilant/internal/ui, desc: "the engine speaks in events, and knows no terminal" }
         below-engine:
           files: ["**/deliver/**", "**/guard/**", "**/snapshot/**", "**/gitwatch/**", "**/hooks/**", "!$test"]

@@ -39,6 +39,8 @@ type grammar struct {
 	Prompts       promptsCmd       `cmd:"" help:"List prompt rules, or test them on a path."`
 	Hooks         hooksCmd         `cmd:"" help:"Have each git commit reviewed."`
 	Service       serviceCmd       `cmd:"" help:"Watch all your projects in the background, in one process."`
+	LSP           lspCmd           `cmd:"" name:"lsp" help:"Show findings in an editor, as a language server."`
+	MCP           mcpCmd           `cmd:"" name:"mcp" help:"Let a coding agent have its work reviewed, as an MCP server."`
 	Worktree      worktreeCmd      `cmd:"" help:"Look at, merge or remove the agent's branch."`
 	Doctor        doctorCmd        `cmd:"" help:"Check the configuration, the agent, git and the drive."`
 	Completion    completionCmd    `cmd:"" help:"Print the completion script for a shell."`

@@ -30,7 +30,7 @@ type process struct {
 	cmd            *exec.Cmd
 	stdout, stderr buffer
 	done           chan struct{}
-	keyboard       *os.File // nil unless it runs on a terminal
+	keyboard       *os.File // nil unless it runs on a terminal, or is a server
 }
 
 type buffer struct {

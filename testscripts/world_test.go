@@ -32,6 +32,8 @@ type world struct {
 	processes   map[string]*process
 	drives      map[string]*netdrive.Drive // by mount point
 	resumeDrive func()                     // nil unless one hangs
+	requests    int                        // made of lsp and mcp
+	documents   map[string]*document       // by file
 }
 
 func newWorld(env *testscript.Env) error {
@@ -56,6 +58,7 @@ func newWorld(env *testscript.Env) error {
 		"AGENT="+agent, "SERVER_URL="+w.rig.URL, "MODEL="+standin.Handle, "SMALL_MODEL="+standin.SmallHandle,
 		"MODEL_URL="+suite.model.URL, "CLOUD_KEY="+standin.CloudKey, "GIT_CONFIG_NOSYSTEM=1",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(home, "bus"), // never the desktop of whoever runs the tests
+		"MCP_CLIENT="+os.Getenv("HYPERVIGILANT_TEST_MCP_CLIENT"),
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	env.Vars = append(env.Vars, standin.Loopback(suite.cloud.URL)...)
 	_ = os.Remove(filepath.Join(w.work, ".tmp"))
