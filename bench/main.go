@@ -39,6 +39,7 @@ var sections = []section{
 	{"review", review, nil},
 	{"fix", fixes, nil},
 	{"inbox", inboxPage, []string{"chromium"}},
+	{"editors", editors, nil},
 	{"memory", remembering, nil},
 	{"turns", turns, nil},
 	{"service", service, nil},
