@@ -44,7 +44,7 @@ func Open(dir string) (*Store, error) {
 		journal, sync = "TRUNCATE", "FULL"
 	}
 	s, err := connect(dir, fileURI(dir)+"?_txlock=immediate&_pragma=busy_timeout(60000)"+
-		"&_pragma=synchronous("+sync+")&_pragma=secure_delete(FAST)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(4194304)")
+		"&_pragma=synchronous("+sync+")&_pragma=secure_delete(FAST)&_pragma=wal_autocheckpoint(2000)&_pragma=journal_size_limit(4194304)")
 	if err != nil {
 		return nil, err
 	}
