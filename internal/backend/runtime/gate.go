@@ -76,6 +76,7 @@ func (g *gate) admit(forward http.Handler) http.Handler {
 			// Otherwise a quick answer closes the request's body under the proxy, which then drops the answer.
 			_ = http.NewResponseController(w).EnableFullDuplex()
 			routes.ServeHTTP(w, r)
+			_ = r.Body.Close() // in that mode, net/http panics over a body that is left unread
 		} else {
 			refuse(w, r)
 		}

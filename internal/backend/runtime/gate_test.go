@@ -3,13 +3,17 @@
 package runtime
 
 import (
+	"bufio"
 	"context"
 	"encoding/pem"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -91,6 +95,28 @@ func TestGateLetsAnAnswerOvertakeItsRequest(t *testing.T) {
 	_ = rest.Close()
 	if text, err := io.ReadAll(response.Body); string(text) != "first last" {
 		t.Errorf("got %q, %v", text, err)
+	}
+}
+
+func TestGateKeepsAConnectionWhoseRequestWasNotRead(t *testing.T) {
+	cloud := httptest.NewServer(nil)
+	cloud.Close()
+	t.Setenv("LETTA_BASE_URL", cloud.URL)
+	t.Setenv("LETTA_MEMFS_BASE_URL", cloud.URL)
+	g, err := openGate(t.Context(), "key")
+	check(t, err)
+	defer g.close()
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(g.url, "http://"))
+	check(t, err)
+	defer conn.Close()
+	answers := bufio.NewReader(conn)
+	// The gate refuses the first of these, and cannot pass on the second.
+	for _, route := range slices.Repeat([]string{"PATCH /v1/agents/a", "POST /v1/conversations/"}, 20) {
+		_, err := fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: gate\r\nAuthorization: Bearer %s\r\nContent-Length: 2\r\n\r\n{}", route, g.token)
+		check(t, err)
+		response, err := http.ReadResponse(answers, nil)
+		check(t, err)
+		check(t, response.Body.Close())
 	}
 }
 
