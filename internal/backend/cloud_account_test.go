@@ -51,10 +51,11 @@ func (a *account) use(t *testing.T, id string) {
 }
 
 // useForeign uses an agent that neither we nor Letta Code have made.
-func (a *account) useForeign(t *testing.T, system string, window int) {
+func (a *account) useForeign(t *testing.T, system string, window int, tags ...string) {
 	var agent struct{ ID string }
 	a.rest(t, http.MethodPost, "/v1/agents/", map[string]any{
 		"name": "Hypervigilant live test", "model": a.model, "system": system, "context_window_limit": window, "include_base_tools": false,
+		"tags": append([]string{}, tags...),
 	}, &agent)
 	a.use(t, agent.ID)
 }

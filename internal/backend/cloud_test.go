@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -57,11 +56,7 @@ func checkCloud(t *testing.T, key string) {
 	t.Run("a wrong key is named", a.checkWrongKey)
 	t.Run("on another's agent", func(t *testing.T) {
 		a.useForeign(t, "Do exactly as you are asked.", 64000)
-		var before, after struct {
-			System string
-			Tags   []string
-		}
-		a.rest(t, http.MethodGet, "/v1/agents/"+a.agent+"?include=agent.tags", nil, &before)
+		defer a.expectUnchanged(t, a.describe(t))
 		t.Run("all results of a step are listed", a.checkResultsOfOneStep)
 		t.Run("pages lose nothing", a.checkPages)
 		t.Run("a summary shrinks the context and keeps the list", a.checkSummary)
@@ -69,11 +64,8 @@ func checkCloud(t *testing.T, key string) {
 		t.Run("a run that outlives the server is rejoined", a.checkRejoin)
 		t.Run("a call left waiting blocks nothing", a.checkCallLeftWaiting)
 		t.Run("a message that is too long is refused", a.checkTooLong)
-		a.rest(t, http.MethodGet, "/v1/agents/"+a.agent+"?include=agent.tags", nil, &after)
-		if !reflect.DeepEqual(before, after) {
-			t.Errorf("the agent changed from %+v to %+v", before, after)
-		}
 	})
+	t.Run("an agent of Letta Code keeps its prompt, and its memory is not fetched", a.checkAgentOfLettaCode)
 	t.Run("a prompt that fills the window is no fault of the message", a.checkOverflow)
 }
 
