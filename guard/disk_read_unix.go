@@ -23,7 +23,7 @@ func (d *diskFolder) read(name string, buffer []byte, limit int64) (data []byte,
 			return err
 		}
 		defer func() { _ = unix.Close(fd) }()
-		if d.isSMB() {
+		if d.client() == drive.SMB {
 			drive.DropText(fd)
 		}
 		data, err = readDescriptor(fd, buffer, limit)
@@ -44,7 +44,7 @@ func (d *diskFolder) open(name string) (*os.File, error) {
 	return d.wrap(fd, name), nil
 }
 
-// openFresh opens a file whose size has just come from the drive.
+// openFresh opens a file that will be read to its true end.
 func (d *diskFolder) openFresh(name string) (int, error) {
 	fd, err := d.openat(name, readFlags, 0)
 	if err != nil {
@@ -55,6 +55,9 @@ func (d *diskFolder) openFresh(name string) (int, error) {
 		return -1, unix.ESTALE
 	}
 	drive.KeepAccessTime(fd)
+	if d.client() == drive.NFS4 {
+		drive.BypassCache(fd)
+	}
 	return fd, nil
 }
 

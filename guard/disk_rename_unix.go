@@ -7,6 +7,8 @@ import (
 	"io/fs"
 
 	"golang.org/x/sys/unix"
+
+	"hypervigilant/internal/drive"
 )
 
 // Tests replace these, to make a local disk lack what a network drive lacks.
@@ -45,7 +47,7 @@ func (d *diskFolder) renameExclusive(from, to string) error {
 
 func (d *diskFolder) renameIf(from, to string, flag uint32) error {
 	// The SMB client takes the flag for a free name, but only looks first, and then tells the server to replace.
-	if d.isSMB() {
+	if d.client() == drive.SMB {
 		return errors.ErrUnsupported
 	}
 	err := flaggedRename(d.fd, from, to, flag)

@@ -4,6 +4,7 @@ package guard
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -21,11 +22,11 @@ type diskFolder struct {
 	file *os.File
 	fd   int
 
-	isSMB func() bool
+	client func() drive.Client
 }
 
 func newDiskFolder(file *os.File, fd int) *diskFolder {
-	return &diskFolder{file, fd, sync.OnceValue(func() bool { return drive.IsSMB(fd) })}
+	return &diskFolder{file, fd, sync.OnceValue(func() drive.Client { return drive.ClientOf(fd) })}
 }
 
 func openRoot(root string) (*diskFolder, error) {
@@ -48,7 +49,7 @@ func (d *diskFolder) openat(name string, flags int, perm fs.FileMode) (int, erro
 	fd, err := uninterrupted(func() (int, error) { return unix.Openat(d.fd, name, flags|unix.O_CLOEXEC, uint32(perm)) })
 	if errors.Is(err, unix.ELOOP) {
 		err = errNotRegular
-	} else if err == nil && flags&unix.O_DIRECTORY == 0 && d.isSMB() {
+	} else if err == nil && flags&unix.O_DIRECTORY == 0 && d.client() == drive.SMB {
 		drive.CloseAtOnce(fd)
 	}
 	return fd, err
@@ -88,15 +89,25 @@ func (d *diskFolder) remove(name string) error { return unix.Unlinkat(d.fd, name
 func (d *diskFolder) close()                   { _ = d.file.Close() }
 
 // copyOwnership gives a file the owner, group and extended attributes of another, as far as we are allowed to.
-func copyOwnership(from, to *os.File) {
+// It may close from.
+func (d *diskFolder) copyOwnership(from, to *os.File) {
 	source, target := int(from.Fd()), int(to.Fd())
 	var info unix.Stat_t
 	if unix.Fstat(source, &info) == nil && unix.Fchown(target, int(info.Uid), int(info.Gid)) != nil {
 		_ = unix.Fchown(target, -1, int(info.Gid))
 	}
-	names := attribute(func(into []byte) (int, error) { return unix.Flistxattr(source, into) })
-	for name := range strings.FieldsFuncSeq(string(names), func(r rune) bool { return r == 0 }) {
-		if value := attribute(func(into []byte) (int, error) { return unix.Fgetxattr(source, name, into) }); value != nil {
+	list := func(into []byte) (int, error) { return unix.Flistxattr(source, into) }
+	get := func(name string, into []byte) (int, error) { return unix.Fgetxattr(source, name, into) }
+	if d.client() == drive.SMB {
+		// This client opens the file again for its attributes. If another machine is just saving it, the
+		// server can hold up both for 35 s, or until the first handle is closed.
+		path := fmt.Sprintf("/proc/self/fd/%d/%s", d.fd, filepath.Base(from.Name()))
+		_ = from.Close()
+		list = func(into []byte) (int, error) { return unix.Llistxattr(path, into) }
+		get = func(name string, into []byte) (int, error) { return unix.Lgetxattr(path, name, into) }
+	}
+	for name := range strings.FieldsFuncSeq(string(attribute(list)), func(r rune) bool { return r == 0 }) {
+		if value := attribute(func(into []byte) (int, error) { return get(name, into) }); value != nil {
 			_ = unix.Fsetxattr(target, name, value, 0)
 		}
 	}

@@ -107,7 +107,7 @@ func (d *diskFolder) renameInto(from string, target *diskFolder, to string) erro
 }
 
 // copyOwnership leaves a new file the access rules of its folder.
-func copyOwnership(_, _ *os.File) {}
+func (*diskFolder) copyOwnership(_, _ *os.File) {}
 
 // lease has no counterpart on Windows, where most programs forbid the renaming of a file that they have open.
 func lease(*os.File) (release func() (wanted bool), err error) { return nil, errors.ErrUnsupported }

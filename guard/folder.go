@@ -62,16 +62,27 @@ func (f treeFolder) read(name string, buffer []byte, limit int64) ([]byte, error
 func (treeFolder) close() {}
 
 func readFile(file fs.File, buffer []byte, limit int64) ([]byte, error) {
-	info, err := file.Stat()
-	switch {
-	case err != nil:
+	size, err := regularSize(file)
+	if err != nil {
 		return nil, err
-	case !drive.IsRegular(info):
-		return nil, errNotRegular
-	case info.Size() > limit:
+	} else if size > limit {
 		return nil, errTooLarge
 	}
-	data := bytes.NewBuffer(slices.Grow(buffer[:0], int(info.Size())+bytes.MinRead))
+	return readUpTo(file, slices.Grow(buffer[:0], int(size)+bytes.MinRead), limit)
+}
+
+func regularSize(file fs.File) (int64, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return 0, err
+	} else if !drive.IsRegular(info) {
+		return 0, errNotRegular
+	}
+	return info.Size(), nil
+}
+
+func readUpTo(file io.Reader, buffer []byte, limit int64) ([]byte, error) {
+	data := bytes.NewBuffer(buffer[:0])
 	if _, err := data.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return nil, err
 	}
@@ -86,7 +97,8 @@ func (d *diskFolder) sub(name string) (folder, error) { return d.openFolder(name
 // rename moves a file to a name that is free.
 func (d *diskFolder) rename(from, to string) error { return d.renameInto(from, d, to) }
 
-// version reads a file from the drive itself. A cache may hide a save that kept the size and the time.
+// version reads a file from the drive itself. A cache may hide a save that kept the size and the time,
+// or give too large a size.
 func (d *diskFolder) version(name string, limit int64) (*change.Version, error) {
 	file, err := d.open(name)
 	if err != nil {
@@ -94,7 +106,11 @@ func (d *diskFolder) version(name string, limit int64) (*change.Version, error) 
 	}
 	defer func() { _ = file.Close() }()
 	dropCache(file)
-	data, err := readFile(file, nil, limit)
+	size, err := regularSize(file)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readUpTo(file, make([]byte, min(size, limit)+bytes.MinRead), limit)
 	if err != nil {
 		return nil, err
 	}

@@ -4,11 +4,14 @@ package guard
 
 import (
 	"bufio"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"hypervigilant/internal/drive"
 	"hypervigilant/internal/testkit/netdrive"
@@ -45,6 +48,48 @@ func TestAServerThatGoesAwayInAWriteLosesNothing(t *testing.T) {
 				p.expectJournal(1)
 			}
 		})
+	}
+}
+
+// A file that is open while an NFS 4 server restarts keeps its old size on the client, whatever is saved meanwhile.
+func TestASaveBehindAServerThatGoesAwayIsReadWhole(t *testing.T) {
+	holdingFor(t, 0)
+	saves := files{"shorter.md": "teh\n", "longer.md": "teh text is longer\n"}
+	farSide, p := newProject(t, files{"shorter.md": "old text\n", "longer.md": "old text\n"}), newProject(t, nil)
+	p.root = drive.RealPath(t.TempDir())
+	mount := netdrive.ForTest(t, farSide.root, p.root, 0)
+	for name := range saves {
+		netdrive.HoldOpen(t, p.path(name))
+	}
+	mount.Crash()
+	func() {
+		defer netdrive.StartServer()
+		for name, text := range saves {
+			p.check(os.WriteFile(netdrive.OnServer(farSide.path(name)), []byte(text), 0o644))
+		}
+	}()
+	a := p.agent()
+	for name, text := range saves {
+		a.gets("1\t"+text, "Read", file(name))
+		a.does("Edit", edit(name, "teh", "the"))
+		farSide.expect(name, strings.Replace(text, "teh", "the", 1))
+	}
+}
+
+func TestAWriteOnAServerKeepsAttributes(t *testing.T) {
+	if netdrive.Kind() == "nfs3" {
+		t.Skip("NFS 3 has no extended attributes")
+	}
+	holdingFor(t, 0)
+	farSide, p := newProject(t, files{"a.md": "old\n"}), newProject(t, nil)
+	onServer := netdrive.OnServer(farSide.path("a.md"))
+	p.check(unix.Setxattr(onServer, "user.tag", []byte("red"), 0))
+	p.root = drive.RealPath(t.TempDir())
+	netdrive.ForTest(t, farSide.root, p.root, 0)
+	p.agent().does("Edit", edit("a.md", "old", "agent"))
+	farSide.expect("a.md", "agent\n")
+	if tag := attribute(func(into []byte) (int, error) { return unix.Getxattr(onServer, "user.tag", into) }); string(tag) != "red" {
+		t.Errorf("the attribute is %q", tag)
 	}
 }
 

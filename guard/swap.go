@@ -64,18 +64,19 @@ func (s *swap) matchOldFile(temp *os.File) error {
 		return errSaved
 	}
 	defer func() { _ = old.Close() }()
-	if err = copyMetadata(old, temp); errors.Is(err, syscall.ESTALE) {
+	if err = s.copyMetadata(old, temp); errors.Is(err, syscall.ESTALE) {
 		return errSaved // the far side has replaced it
 	}
 	return err
 }
 
-func copyMetadata(old, temp *os.File) error {
+// copyMetadata may close old.
+func (s *swap) copyMetadata(old, temp *os.File) error {
 	info, err := old.Stat()
 	if err != nil {
 		return err
 	}
-	copyOwnership(old, temp)
+	s.dir.copyOwnership(old, temp)
 	if now, err := temp.Stat(); err == nil && now.Mode() == info.Mode() {
 		return nil // a drive without modes may refuse to set any
 	}

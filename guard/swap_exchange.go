@@ -105,7 +105,7 @@ func (s *swap) copyToName(from string) error {
 	if err == nil {
 		_, err = target.Write(data)
 	}
-	if err = errors.Join(err, copyMetadata(source, target), target.Sync(), target.Close()); err != nil {
+	if err = errors.Join(err, s.copyMetadata(source, target), target.Sync(), target.Close()); err != nil {
 		return err
 	}
 	if !s.dir.areAlike(from, s.name) {

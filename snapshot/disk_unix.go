@@ -74,7 +74,15 @@ func (f openFile) Read(p []byte) (int, error) {
 func (f openFile) close() { _ = unix.Close(int(f)) }
 
 // keepsOldText reports a drive whose cache outlives a save.
-func (h handle) keepsOldText() bool { return drive.IsSMB(h.fd) }
+func (h handle) keepsOldText() bool { return drive.ClientOf(h.fd) == drive.SMB }
+
+// keepsOldSize reports a drive that may give a file's size as it was before a save.
+func (h handle) keepsOldSize() bool { return drive.IsNFS4(h.fd) }
+
+func (f openFile) trueSize(cached, limit int64) (int64, error) {
+	drive.BypassCache(int(f))
+	return drive.TrueSize(int(f), cached, limit)
+}
 
 func (f openFile) keepAccessTime() { drive.KeepAccessTime(int(f)) }
 func (f openFile) dropText()       { drive.DropText(int(f)) }

@@ -47,6 +47,9 @@ func (f openFile) stat() (info, error) { return infoOf(f.Stat()) }
 func (f openFile) close() { _ = f.Close() }
 
 func (handle) keepsOldText() bool { return false }
+func (handle) keepsOldSize() bool { return false }
+
+func (openFile) trueSize(cached, _ int64) (int64, error) { return cached, nil }
 
 func (openFile) keepAccessTime() {}
 func (openFile) dropText()       {}

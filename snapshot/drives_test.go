@@ -6,6 +6,8 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +21,8 @@ import (
 var delayRounds = flag.Int("rounds", 5, "saves of each kind whose delay is measured")
 
 // The delays are logged, and not judged. Each runs from the end of a save to the end of
-// the batch that holds its text, with the default settings, while someone works.
+// the batch that holds its text, at the default periods, while someone works. There is no limit on CPU time:
+// under emulation, that would stretch the periods as no real machine does for so few files.
 func TestDelays(t *testing.T) {
 	const ways = 4
 	var files []string
@@ -33,7 +36,7 @@ func TestDelays(t *testing.T) {
 	for i := range maxHot {
 		m.write(fmt.Sprintf("hot/%d.md", i), "hot")
 	}
-	m.options.Interval, m.options.MaxCPUPercent = time.Second, 6
+	m.options.Interval = time.Second
 	time.Sleep(coarseTick) // until their stamps are trusted
 	m.include("**/*.md")
 	m.watch()
@@ -73,17 +76,33 @@ func TestDelays(t *testing.T) {
 	}
 }
 
+// A file that is open while an NFS 4 server restarts keeps its old size on the client, whatever is saved meanwhile.
 func TestServerThatGoesAwayIsNoDeletion(t *testing.T) {
-	m := newMounted(t, ".", "a.md", "docs/b.md")
+	saves := map[string]string{"docs/shorter.md": "edited", "docs/longer.md": "a longer text than was there before"}
+	m := newMounted(t, ".", "a.md", "docs/shorter.md", "docs/longer.md")
 	m.watch()
+	for path := range saves {
+		netdrive.HoldOpen(t, filepath.Join(m.point, path))
+	}
 	m.Crash()
 	func() {
 		defer netdrive.StartServer()
 		m.until("it shows", func() bool { return len(m.warnings()) > 0 })
 		m.expectDelivered()
+		for path, text := range saves {
+			m.must(os.WriteFile(netdrive.OnServer(m.at(path)), []byte(text), 0o644))
+		}
 	}()
-	m.write("docs/b.md", "edited")
-	m.expectPolled("docs/b.md", "edited", "change docs/b.md")
+	for path := range saves {
+		m.awaitSaved(path)
+	}
+	for _, c := range m.expectDelivered("change docs/longer.md", "change docs/shorter.md") {
+		m.expectTexts(c, textOf(c.Path), saves[c.Path])
+		plain, err := os.ReadFile(filepath.Join(m.point, c.Path))
+		t.Logf("a plain read of %s gives %q, %v", c.Path, plain, err)
+	}
+	m.write("a.md", "edited")
+	m.expectPolled("a.md", "edited", "change a.md")
 	m.expect()
 	t.Logf("warnings: %q", m.warnings())
 }

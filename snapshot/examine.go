@@ -32,7 +32,7 @@ func (p *pass) readFiles(d *folder, files []*file, force bool) {
 	h.cached = true // the stamp is checked again on the open file
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	r := reader{handle: h, buffer: buffer, uncached: p.opts.Network || h.keepsOldText()}
+	r := p.newReader(h, buffer)
 	for _, f := range files {
 		if p.ctx.Err() != nil {
 			return

@@ -39,6 +39,11 @@ func newMounted(t *testing.T, folder string, files ...string) *mounted {
 
 func (m *mounted) mount() { m.Drive = netdrive.ForTest(m.test, m.source, m.point, 2*time.Millisecond) }
 
+// removeFolder may need a second try from an SMB client: a deleted file stays in its folder while anyone reads it.
+func (m *mounted) removeFolder(path string) {
+	m.until(path+" is removed", func() bool { return os.RemoveAll(m.at(path)) == nil })
+}
+
 func (m *mounted) expectEmptyMountPoint() {
 	if entries, err := os.ReadDir(m.point); err != nil || len(entries) > 0 {
 		m.test.Errorf("the mount point holds %v, %v", entries, err)
@@ -93,7 +98,7 @@ func TestReplacingOnTheFarSideIsNoFailure(t *testing.T) {
 		m.write("a.md~", text)
 		m.move("a.md~", "a.md")
 		m.expectPolled("a.md", text, "change a.md")
-		m.remove("docs")
+		m.removeFolder("docs")
 		m.awaitSaved("docs/b.md")
 		m.expectDelivered("delete docs/b.md")
 		m.write("docs/b.md", text)
@@ -166,7 +171,7 @@ func TestDriveReplacedByACopy(t *testing.T) {
 func TestEmptyingADriveIsDelivered(t *testing.T) {
 	m := newMounted(t, ".", "a.md", "docs/b.md")
 	m.watch().remove("a.md")
-	m.remove("docs")
+	m.removeFolder("docs")
 	m.awaitSaved("a.md")
 	m.awaitSaved("docs/b.md")
 	m.expectDelivered("delete a.md", "delete docs/b.md")

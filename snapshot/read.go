@@ -14,7 +14,10 @@ import (
 // wholeRead is the size up to which a file is read in one piece, before it is known to be text.
 const wholeRead = 256 << 10
 
-var errMidWrite = errors.New("it changed while it was read")
+var (
+	errMidWrite = errors.New("it changed while it was read")
+	errOutgrown = errors.New("it is larger than max_file_size_bytes")
+)
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
@@ -23,6 +26,16 @@ type reader struct {
 	handle
 	buffer   *[]byte
 	uncached bool // the text must come from the drive itself
+	measured bool // so must the size
+	limit    int64
+}
+
+func (t *Tree) newReader(h handle, buffer *[]byte) reader {
+	network := t.opts.Network
+	return reader{
+		handle: h, buffer: buffer, limit: t.opts.MaxFileSize,
+		uncached: network || h.keepsOldText(), measured: network && h.keepsOldSize(),
+	}
 }
 
 // readVersion reads the file that before describes. The text is valid until the next read.
@@ -37,7 +50,7 @@ func (r reader) readVersion(name string, before *info, network bool) (*change.Ve
 		f.closeAtOnce()
 		f.dropText()
 	}
-	v, readErr := readSized(f, before.size, r.buffer)
+	v, readErr := r.readOpen(f, before.size)
 	after, err := f.stat()
 	switch {
 	case err != nil:
@@ -46,6 +59,17 @@ func (r reader) readVersion(name string, before *info, network bool) (*change.Ve
 		return nil, errMidWrite
 	}
 	return v, readErr
+}
+
+func (r reader) readOpen(f openFile, size int64) (_ *change.Version, err error) {
+	if r.measured {
+		if size, err = f.trueSize(size, r.limit); err != nil {
+			return nil, err
+		} else if size > r.limit {
+			return nil, errOutgrown
+		}
+	}
+	return readSized(f, size, r.buffer)
 }
 
 // readSized holds a large binary file in memory only a piece at a time.

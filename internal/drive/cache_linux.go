@@ -2,12 +2,19 @@ package drive
 
 import "golang.org/x/sys/unix"
 
-// IsSMB reports whether an open file or folder is on an SMB share. While that client has a file open, it trusts
-// its cached text even if size and time have changed. It counts on a call from the server, which Samba does not
-// make for a save on its own disk. So whoever reads there needs DropText and CloseAtOnce.
-func IsSMB(fd int) bool {
+// ClientOf names the client through which an open file or folder is reached. It asks the drive.
+func ClientOf(fd int) Client {
 	var fs unix.Statfs_t
-	return unix.Fstatfs(fd, &fs) == nil && (uint32(fs.Type) == unix.SMB2_SUPER_MAGIC || uint32(fs.Type) == unix.CIFS_SUPER_MAGIC)
+	if unix.Fstatfs(fd, &fs) != nil {
+		return OtherClient
+	}
+	switch magic := uint32(fs.Type); {
+	case magic == unix.SMB2_SUPER_MAGIC || magic == unix.CIFS_SUPER_MAGIC:
+		return SMB
+	case magic == unix.NFS_SUPER_MAGIC && IsNFS4(fd):
+		return NFS4
+	}
+	return OtherClient
 }
 
 // DropText makes the next read of an open file ask the drive.

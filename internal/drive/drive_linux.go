@@ -39,11 +39,15 @@ func isNetwork(path string) (bool, error) {
 // mountType names the file system that holds path, or is "".
 func mountType(path string) string {
 	var stat unix.Stat_t
-	table, err := os.ReadFile("/proc/self/mountinfo")
-	if err != nil || unix.Stat(path, &stat) != nil {
+	if unix.Stat(path, &stat) != nil {
 		return ""
 	}
-	return typeOfDevice(string(table), fmt.Sprintf("%d:%d", unix.Major(stat.Dev), unix.Minor(stat.Dev)))
+	return mountedAs(unix.Major(stat.Dev), unix.Minor(stat.Dev))
+}
+
+func mountedAs(major, minor uint32) string {
+	table, _ := os.ReadFile("/proc/self/mountinfo") // without it, nothing is found
+	return typeOfDevice(string(table), fmt.Sprintf("%d:%d", major, minor))
 }
 
 func typeOfDevice(mountinfo, device string) string {

@@ -3,7 +3,9 @@ package netdrive
 import (
 	"cmp"
 	"os"
+	"strings"
 	"sync"
+	"testing"
 )
 
 // SSHFS is the kind of drive outside the guest.
@@ -28,6 +30,22 @@ func (share) Crash() { mustShare("stop") }
 
 // StartServer brings the guest's server back after a Crash.
 func StartServer() { mustShare("start") }
+
+// OnServer is where a file of the far side lies on the server's own disk, which works while the server is down.
+func OnServer(path string) string { return "/export" + strings.TrimPrefix(path, "/tmp") }
+
+// HoldOpen keeps a file on a mount open for the rest of a test. On NFS 4 it first gets a delegation for it.
+func HoldOpen(t *testing.T, path string) {
+	t.Helper()
+	if err := run("share", "delegate", path); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = file.Close() })
+}
 
 func (s share) close() error { return run("share", "unmount", s.source, s.mountPoint) }
 
