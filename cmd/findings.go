@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -88,6 +89,7 @@ func (c *findingsListCmd) Run(app *App, parent *findingsCmd) error {
 	if err != nil {
 		return err
 	}
+	debug.SetGCPercent(400) // the process is about to end, and collecting would take a seventh of a long list's time
 	found, err := e.Findings(app.Ctx, engine.FindingFilter{All: c.All, File: c.File, Severity: c.Severity})
 	if err != nil {
 		return err
