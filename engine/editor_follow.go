@@ -12,6 +12,9 @@ import (
 	"hypervigilant/internal/store"
 )
 
+// findingsCheck is longer than followCheck, because an editor stays open all day.
+const findingsCheck = 100 * time.Millisecond
+
 // Follow calls changed whenever List may give something new, until ctx ends. It makes no state, but waits for one.
 // An event says when saves are not being reviewed, and when they are again.
 func (ed *Editor) Follow(ctx context.Context, changed func()) {
@@ -95,7 +98,7 @@ func (ed *Editor) followState(ctx context.Context, changed func()) *follower {
 		err := ed.writing(ctx, func(st *store.Store) error {
 			both, ctx := errgroup.WithContext(ctx)
 			both.Go(func() error { return ed.shareOpenFiles(ctx, st) })
-			both.Go(func() error { return st.Watch(ctx, followCheck, changed) })
+			both.Go(func() error { return watchFindings(ctx, st, changed) })
 			return both.Wait()
 		})
 		if ctx.Err() == nil {
@@ -104,6 +107,17 @@ func (ed *Editor) followState(ctx context.Context, changed func()) *follower {
 		}
 	}()
 	return f
+}
+
+// watchFindings passes over the other changes to the store, of which each turn makes several.
+func watchFindings(ctx context.Context, st *store.Store, changed func()) error {
+	var seen uint64
+	return st.Watch(ctx, findingsCheck, func() {
+		if now, err := st.FindingsHash(); now != seen || err != nil { // List reports what is wrong
+			seen = now
+			changed()
+		}
+	})
 }
 
 func (f *follower) stop() {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+	"github.com/zeebo/xxh3"
 )
 
 // isEditorKey selects the settings that hold an editor's open files. Each is named after that editor's lock.
@@ -75,4 +76,17 @@ func (s *Store) HasMessagesOrEditors() (messages, editors bool, err error) {
 	err = s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM jobs WHERE cause = ?), EXISTS (SELECT 1 FROM settings WHERE "+isEditorKey+")",
 		Message).Scan(&messages, &editors)
 	return messages, editors, err
+}
+
+// FindingsHash changes whenever a finding does. It is much quicker than reading them.
+func (s *Store) FindingsHash() (uint64, error) {
+	all := xxh3.New()
+	_, err := collect(s.db, func(rows *sql.Rows) (size int, err error) {
+		var body sql.RawBytes
+		if err := rows.Scan(&body); err != nil {
+			return 0, err
+		}
+		return all.Write(body)
+	}, selectFindings)
+	return all.Sum64(), err
 }
