@@ -40,14 +40,14 @@ type entry struct {
 }
 
 type activity struct {
-	changed *bell
+	changed func()
 
 	mu    sync.Mutex
 	panel panel
 	moves int // counts changes of state
 }
 
-func newActivity(changed *bell) *activity {
+func newActivity(changed func()) *activity {
 	a := &activity{changed: changed}
 	a.enter(starting, "Starting the watcher.")
 	return a
@@ -102,7 +102,7 @@ func (a *activity) update(change func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change()
-	a.changed.ring()
+	a.changed()
 }
 
 func (a *activity) move(next state, text string) {
@@ -114,28 +114,4 @@ func (a *activity) move(next state, text string) {
 func (a *activity) add(kind, text string) {
 	older := a.panel.Entries[:min(len(a.panel.Entries), maxEntries-1)]
 	a.panel.Entries = append([]entry{{time.Now(), kind, text}}, older...)
-}
-
-// bell wakes all who wait for the page's next change.
-type bell struct {
-	mu   sync.Mutex
-	rung chan struct{}
-}
-
-func (b *bell) next() <-chan struct{} {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.rung == nil {
-		b.rung = make(chan struct{})
-	}
-	return b.rung
-}
-
-func (b *bell) ring() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.rung != nil {
-		close(b.rung)
-		b.rung = nil
-	}
 }

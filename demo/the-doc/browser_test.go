@@ -3,192 +3,151 @@
 package main
 
 import (
-	"context"
-	"flag"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"hypervigilant/demo/internal/demotest"
-	"hypervigilant/internal/event"
 )
 
-var screenshots = flag.String("screenshots", "", "save screenshots in this folder")
-
-type browser struct {
-	t   *testing.T
-	ctx context.Context
-}
-
-// open shows a page in Chromium, which is kept from calling home.
-func open(t *testing.T, url string) browser {
-	t.Helper()
-	program, err := exec.LookPath("chromium")
-	demotest.Must(t, err)
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(program), chromedp.Headless, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")}
-	for name := range strings.FieldsSeq("disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync no-proxy-server") {
-		options = append(options, chromedp.Flag(name, true))
+// long has its Inbox at the top, and all else far down.
+var long = func() string {
+	text := "# Plan\n\n[Budget](#budget) [Activity](#activity) [Again](#größe--2-1) [None](#none) [Unsafe](javascript:x)\n\n## Inbox\n\n"
+	for i := range 120 {
+		text += fmt.Sprintf("Paragraph %d. %s\n\n", i, strings.Repeat("Some more words. ", i%7*3))
+		text += map[int]string{20: "## Größe & 2\n\n", 40: "## Größe & 2\n\nThe second.\n\n", 60: "## Activity\n\n", 80: "## Budget\n\n", 100: "## Next steps\n\n- [ ] One\n\n"}[i]
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	b := browser{t, ctx}
-	b.do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(url))
-	b.await(`!editor.readOnly`)
-	return b
-}
-
-func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	demotest.Must(b.t, chromedp.Do(b.ctx, steps...))
-}
-
-// value evaluates JavaScript, in which an element is known by its id.
-func (b browser) value(expression string) string {
-	b.t.Helper()
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	demotest.Must(b.t, err)
 	return text
-}
-
-func (b browser) await(condition string) {
-	b.t.Helper()
-	demotest.Eventually(b.t, condition, func() bool { return b.value(condition) == "true" })
-}
-
-func (b browser) typeAfter(text, keys string) {
-	b.t.Helper()
-	b.value(fmt.Sprintf(`(editor.focus(), editor.selectionStart = editor.selectionEnd = editor.value.indexOf(%q) + %d)`, text, len(text)))
-	b.do(chromedp.KeyEvent(strings.ReplaceAll(keys, "\n", "\r")))
-}
-
-func (b browser) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
-func (b browser) controlS() {
-	b.do(chromedp.KeyEvent("s", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
-}
-func (b browser) commandS() {
-	b.do(chromedp.KeyEvent("s", chromedp.KeyModifiers(chromedp.ModifierMeta)))
-}
-
-// look checks the layout, and which panes it shows.
-func (b browser) look(name, panes string) {
-	b.t.Helper()
-	b.await(`document.getAnimations().every(a => a.animationName != "arrive") && [...document.images].every(i => i.complete)`)
-	expect(b.t, name+" panes", b.value(`[...document.querySelectorAll(".pane")].filter(p => p.offsetWidth).map(p => p.id).join(" ")`), panes)
-	expect(b.t, name+" fits", b.value(`[document.documentElement, ...document.querySelectorAll(".scroll")].every(e => e.scrollWidth <= e.clientWidth)`), "true")
-	expect(b.t, name+" wraps as its copy does", b.value(`editor.scrollHeight == editor.clientHeight`), "true")
-	if *screenshots != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		demotest.Must(b.t, err)
-		demotest.Must(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
-	}
-}
+}()
 
 func TestInChromiumTheAgentsEditAppearsHighlighted(t *testing.T) {
-	run, s := start(t, t.TempDir())
-	b := open(t, s.url)
-	b.await(`state.textContent == "Listening"`)
-	b.await(`article.querySelector("img").naturalWidth > 0`)
-	b.value(`window.notReloaded = true`)
+	_, s, b := withAgent(t, "")
+	b.Await(`article.querySelector("img").naturalWidth > 0`)
+	b.Value(`window.notReloaded = true`)
 
 	b.typeAfter(invitation, "TODO: Borrow teh ladder\nDecision: Herbs go nearest the door\n")
-	b.await(`article.textContent.includes("teh ladder") && saved.textContent == "Unsaved"`)
+	b.Await(`article.textContent.includes("teh ladder") && saved.textContent == "Unsaved"`)
 	expect(t, "saved by typing alone", strings.Contains(s.onDisk(), "ladder"), false)
-	b.controlS()
-	b.await(`state.textContent == "Finished" && !editor.value.includes("TODO: Borrow")`)
-	const revised = `[...%s.querySelectorAll(".revised")].map(e => e.textContent.trim()).join("|")`
-	expect(t, "the editor", b.value(fmt.Sprintf(revised, "lines")), "- [ ] Borrow the ladder|- Herbs go nearest the door")
-	expect(t, "the preview", b.value(fmt.Sprintf(revised, "article")), "Borrow the ladder|Herbs go nearest the door")
-	expect(t, "the draft", b.value(`editor.value`), s.onDisk())
-	expect(t, "the same page", b.value(`window.notReloaded`), "true")
-	expect(t, "model output or paths in the panel", b.value(`/ladder|filed|\//.test(entries.textContent)`), "false")
+	b.Do(chromedp.KeyEvent("s", chromedp.KeyModifiers(chromedp.ModifierMeta)))
+	b.awaitState("Finished")
+	b.lacks("Decision: Herbs")
+	const revised = `[...%s.querySelectorAll(".revised")].map(e => e.textContent.trim()).join("|") == %q`
+	b.Await(fmt.Sprintf(revised, "lines", "- [ ] Borrow the ladder|- Herbs go nearest the door"))
+	b.Await(fmt.Sprintf(revised, "article", "Borrow the ladder|Herbs go nearest the door"))
+	expect(t, "the draft", b.Value(`editor.value`), s.onDisk())
+	expect(t, "the same page", b.Value(`window.notReloaded`), "true")
+	expect(t, "model output or paths in the panel", b.Value(`/ladder|filed|\//.test(entries.textContent)`), "false")
 
 	b.look("wide", "write preview activity")
-	b.do(chromedp.EmulateViewport(900, 760))
+	b.Screen(900, 760, "light")
 	b.look("tablet", "write activity")
-	b.do(chromedp.EmulateViewport(390, 800))
+	b.Screen(390, 800, "light")
 	for _, view := range []string{"preview", "activity", "write"} {
-		b.click(`nav [data-view="` + view + `"]`)
+		b.Click(`nav [data-view="` + view + `"]`)
 		b.look("narrow-"+view, view)
 	}
-	b.do(chromedp.EmulateViewport(1440, 900))
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
-		emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
-	demotest.Must(t, err)
+	b.Screen(1440, 900, "dark")
 	b.look("dark", "write preview activity")
-
-	run.Interrupt()
-	run.Finish(130)
-	b.await(`state.textContent == "Offline"`)
-	b.typeAfter(invitation, "late")
-	b.controlS()
-	b.await(`problem.textContent.includes("not running") && editor.value.includes("late") && saved.textContent == "Unsaved"`)
 }
 
-func TestInChromiumTypingIsNeverOverwritten(t *testing.T) {
-	s := newSite(t, "# Plan\n\nfirst\n")
-	s.page.hear(event.Event{Kind: event.TurnStart})
-	b := open(t, s.url)
-	b.typeAfter("first", " draft")
-	s.agentWrote("# Plan\n\nsecond\n", "@@ -3 +3 @@\n-first\n+second\n")
-	b.await(`!conflict.hidden && article.querySelector(".revised")?.textContent == "second"`)
-	expect(t, "the draft", b.value(`editor.value`), "# Plan\n\nfirst draft\n")
-	b.controlS()
-	b.look("conflict", "write preview activity")
-	b.do(chromedp.EmulateViewport(340, 640))
-	b.look("narrow-conflict", "write")
-	expect(t, "the file before the choice", s.onDisk(), "# Plan\n\nsecond\n")
-
-	b.click("#keep-draft")
-	b.await(`conflict.hidden && saved.textContent == "Saved"`)
-	expect(t, "the file", s.onDisk(), "# Plan\n\nfirst draft\n")
-
-	b.typeAfter("draft", " again")
-	s.write(documentName, "third\n")
-	b.await(`!conflict.hidden`)
-	b.click("#take-file")
-	b.await(`conflict.hidden && editor.value == "third\n"`)
-
-	// With nothing unsaved the file simply appears, and the caret stays with its word.
-	b.typeAfter("thi", "")
-	s.write(documentName, "above\nthird\n")
-	b.await(`editor.value.startsWith("above")`)
-	b.do(chromedp.KeyEvent("!"))
-	b.commandS()
-	b.await(`saved.textContent == "Saved"`)
-	expect(t, "the file after Cmd+S", s.onDisk(), "above\nthi!rd\n")
+func TestInChromiumALinkToAHeadingScrolls(t *testing.T) {
+	_, s, b := withAgent(t, long)
+	tabs := func() int {
+		all, err := chromedp.Targets(b.Ctx)
+		demotest.Must(t, err)
+		n := 0
+		for _, target := range all {
+			if strings.HasPrefix(target.URL, s.url) {
+				n++
+			}
+		}
+		return n
+	}
+	for i, text := range []string{"Budget", "Activity", "The second.", "Inbox", "Inbox"} {
+		b.Click(fmt.Sprintf(`article a:nth-of-type(%d)`, i+1))
+		b.Await(inView("preview", text))
+	}
+	expect(t, "tabs", tabs(), 1)
 }
 
-func TestInChromiumAnOversizedDraftIsKept(t *testing.T) {
-	full := strings.Repeat(strings.Repeat("a", 63)+"\n", maxDocument/64)
-	s := newSite(t, full)
-	b := open(t, s.url)
-	b.typeAfter("a", "b")
-	b.controlS()
-	b.await(`problem.textContent.includes("256 KiB") && saved.textContent == "Unsaved" && editor.value.startsWith("ab")`)
-	expect(t, "the file is untouched", s.onDisk() == full, true)
+func TestInChromiumEightTabsCanSave(t *testing.T) {
+	_, s, first := withAgent(t, "")
+	last := first
+	for range 7 {
+		last = first.another(s)
+	}
+	last.typeAfter(invitation, "TODO: From the eighth tab")
+	last.save()
+	first.Front()
+	first.has("- [ ] From the eighth tab")
+}
+
+func TestInChromiumTablesAreReadable(t *testing.T) {
+	_, _, b := withAgent(t, "| Count | Item | Middle |\n|--:|:--|:-:|\n| 840 | Beds and soil for the roof | x |\n\n"+
+		strings.Repeat("| Responsibility ", 8)+"|\n"+strings.Repeat("|---", 8)+"|\n"+strings.Repeat("| Administrator ", 8)+"|\n")
+	b.Sees("td", "840")
+	const textOf = `(cell => { const range = new Range(); range.selectNodeContents(cell); return range })`
+	b.Await(`(range => range($("td + td")).getBoundingClientRect().left - range($("td")).getBoundingClientRect().right >= 16)(` + textOf + `)`)
+	expect(t, "alignment", b.Value(`[...$("tbody tr").cells].map(cell => getComputedStyle(cell).textAlign)`), "right,left,center")
+	b.look("tables", "write preview activity")
+	b.Screen(390, 800, "light")
+	b.Click(`nav [data-view="preview"]`)
+	b.look("narrow-tables", "preview")
+	expect(t, "a word is whole", b.Value(textOf+`($("table + table td")).getClientRects().length`), "1")
+	expect(t, "the wide table scrolls", b.Value(`($("table + table").scrollLeft = 50, $("table + table").scrollLeft)`), "50")
+}
+
+func TestInChromiumAnEditFarDownCanBeFound(t *testing.T) {
+	_, _, b := withAgent(t, long)
+	b.typeAfter("## Inbox\n", "TODO: Far down")
+	b.save()
+	b.lacks("TODO")
+	b.Await(inView("preview", "Far down"))
+	b.Await(inView("write", "## Inbox"))
+	b.Press("typing")
+	b.Await(inView("preview", "typing"))
+
+	b.Click("#legend")
+	b.Await(inView("write", "Far down") + "&&" + inView("preview", "Far down"))
+	b.look("far-down", "write preview activity")
+
+	b.typeAfter("Paragraph 30.", " teh")
+	b.save()
+	b.has("Paragraph 30. the")
+	b.Screen(390, 800, "light")
+	b.Value(`$("#write .scroll").scrollTop = 0`)
+	b.Click(`nav [data-view="preview"]`)
+	b.Click("#legend")
+	b.Await(inView("preview", "Paragraph 30. the"))
+}
+
+func TestInChromiumThePreviewFollowsTheEditor(t *testing.T) {
+	b := open(newSite(t, long))
+	for _, text := range []string{"Paragraph 70.", "Paragraph 119.", "Paragraph 14.", "Inbox"} {
+		b.Value(fmt.Sprintf(`[...lines.children].find(e => e.textContent.includes(%q)).scrollIntoView({block: "center"})`, text))
+		b.Await(inView("preview", text))
+	}
+}
+
+func TestInChromiumThePortAloneGivesNothing(t *testing.T) {
+	_, s, b := withAgent(t, "Private.\n")
+	b.Do(chromedp.Navigate(b.Value(`location.origin`)))
+	b.Sees("body", "The secret in this address is missing")
+	expect(t, "a save", (&site{t: t, url: b.Value(`location.origin`)}).save("Theirs.\n", s.revision()).status, 403)
+	expect(t, "the file", s.onDisk(), "Private.\n")
 }
 
 func TestInChromiumNoScriptRuns(t *testing.T) {
 	s := newSite(t, "<script>window.ran = 1</script>\n\na <img src=x onerror=\"window.ran = 1\">\n\n![](a.svg)\n")
 	s.write("a.svg", scriptedSVG)
-	b := open(t, s.url)
-	b.await(`article.querySelector("img").naturalWidth == 9`)
-	expect(t, "shown as text", b.value(`article.textContent.includes("<script>") && article.querySelectorAll("img, script").length`), "1")
-	expect(t, "script in the page", b.value(`window.ran`), "undefined")
+	b := open(s)
+	b.Await(`article.querySelector("img").naturalWidth == 9`)
+	expect(t, "shown as text", b.Value(`article.textContent.includes("<script>") && article.querySelectorAll("img, script").length`), "1")
+	expect(t, "script in the page", b.Value(`window.ran`), "undefined")
 
-	b.do(chromedp.Navigate(s.url + "/a.svg"))
-	expect(t, "the open document", b.value(`document.documentElement.tagName`), "svg")
-	expect(t, "script in the SVG", b.value(`window.ran`), "undefined")
+	b.Do(chromedp.Navigate(s.url + "/a.svg"))
+	expect(t, "the open document", b.Value(`document.documentElement.tagName`), "svg")
+	expect(t, "script in the SVG", b.Value(`window.ran`), "undefined")
 }

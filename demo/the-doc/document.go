@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,7 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"hypervigilant/demo/internal/patch"
-	"hypervigilant/internal/diff"
+	"hypervigilant/internal/store"
 )
 
 const (
@@ -31,14 +31,14 @@ var (
 
 // version is the document as the page gets it. It is never changed once it is published.
 type version struct {
-	Serial   int64  `json:"serial"`   // orders versions, also across a restart
-	Revision string `json:"revision"` // of the file's bytes
-	Text     string `json:"text"`     // as a textarea holds it: \n, and no byte-order mark
-	HTML     string `json:"html"`
-	Revised  []int  `json:"revised"`           // the lines, from 1, that the agent wrote since the last save
+	Serial   int64  `json:"serial"`            // orders versions, also across a restart
+	Revision string `json:"revision"`          // of the file's bytes
+	Text     string `json:"text"`              // as a textarea holds it: \n, and no byte-order mark
 	Problem  string `json:"problem,omitempty"` // why the file cannot be read; the rest is then its last good state
+	Missing  bool   `json:"missing"`           // the one problem that a save cures
 
-	raw string
+	marks marks
+	raw   string
 }
 
 // locker keeps the agent from writing until unlock is called.
@@ -49,7 +49,7 @@ func noLock(context.Context) (func(), error) { return func() {}, nil }
 // document is PROJECT.md, which the page, the agent and any other editor may write.
 type document struct {
 	dir     string
-	changed *bell
+	changed func()
 	savable chan struct{}
 
 	mu      sync.Mutex
@@ -58,7 +58,7 @@ type document struct {
 	byAgent string // the revision that the agent wrote last
 }
 
-func newDocument(dir string, changed *bell) *document {
+func newDocument(dir string, changed func()) *document {
 	d := &document{dir: dir, changed: changed, savable: make(chan struct{}), current: &version{}}
 	d.reread()
 	return d
@@ -89,19 +89,12 @@ func (d *document) latest() *version {
 	return d.reread()
 }
 
-// markRevised highlights the lines of the agent's patch, where the file really holds them.
-func (d *document) markRevised(added []patch.Line) {
+// markRevised notes where the agent's patch has changed the file.
+func (d *document) markRevised(added, removed []patch.Line) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	next := *d.reread()
-	d.byAgent = next.Revision
-	lines := strings.Split(next.Text, "\n")
-	next.Revised = slices.Clone(next.Revised)
-	for _, line := range added {
-		if line.Number <= len(lines) && lines[line.Number-1] == line.Text {
-			next.Revised = append(next.Revised, line.Number)
-		}
-	}
+	d.byAgent, next.marks = next.Revision, next.marks.with(next.Text, added, removed)
 	d.publish(next)
 }
 
@@ -131,14 +124,14 @@ func (d *document) save(ctx context.Context, text, revision string) (*version, e
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	old := d.reread()
-	if old.Revision != revision || old.Problem != "" {
+	if old.Revision != revision || old.Problem != "" && !old.Missing {
 		return old, errStale
 	}
 	raw := encodeLike(old.raw, plain(text))
 	if len(raw) > maxDocument {
 		return old, errTooLarge
 	}
-	if err := replaceFile(d.path(), raw); err != nil {
+	if err := d.write(documentName, raw); err != nil {
 		return old, err
 	}
 	return d.publish(newVersion(raw)), nil
@@ -151,9 +144,10 @@ func (d *document) reread() *version {
 		err = errNotText
 	}
 	next := *d.current
-	if next.Problem = describe(err); err == nil && (next.Revision == "" || string(data) != next.raw) {
+	next.Problem, next.Missing = describe(err), errors.Is(err, fs.ErrNotExist)
+	if err == nil && (next.Revision == "" || string(data) != next.raw) {
 		next = newVersion(string(data))
-		next.Revised = survivors(d.current.Revised, d.current.Text, next.Text)
+		next.marks = d.current.marks.follow(d.current.Text, next.Text)
 	} else if next.Problem == d.current.Problem {
 		return d.current
 	}
@@ -162,9 +156,11 @@ func (d *document) reread() *version {
 
 func (d *document) publish(next version) *version {
 	next.Serial = max(time.Now().UnixMicro(), d.current.Serial+1)
-	next.HTML = render(next.Text, next.Revised)
+	if next.Problem == "" && (next.Revision != d.current.Revision || d.current.Missing) {
+		_ = d.write(copyName, next.raw) // a folder that takes no copy can still be read
+	}
 	d.current = &next
-	d.changed.ring()
+	d.changed()
 	return d.current
 }
 
@@ -181,22 +177,10 @@ func describe(err error) string {
 		return documentName + " is larger than 256 KiB."
 	case errors.Is(err, errNotText):
 		return documentName + " is not UTF-8 text."
+	case errors.Is(err, fs.ErrNotExist):
+		return documentName + " has been deleted. Save to write it again."
 	}
-	return documentName + " is missing, a link, or unreadable."
-}
-
-// survivors follows lines from one text to the next, and drops those that were changed.
-func survivors(numbers []int, before, after string) (kept []int) {
-	if len(numbers) == 0 {
-		return nil
-	}
-	moved, oldLines, newLines := diff.LineMap(before, after), strings.Split(before, "\n"), strings.Split(after, "\n")
-	for _, number := range numbers {
-		if now := moved(number); 1 <= now && now <= len(newLines) && newLines[now-1] == oldLines[number-1] {
-			kept = append(kept, now)
-		}
-	}
-	return kept
+	return documentName + " is a link, or unreadable."
 }
 
 func plain(raw string) string {
@@ -214,20 +198,13 @@ func encodeLike(old, text string) string {
 	return text
 }
 
-// replaceFile writes by rename, so that nobody reads half a save.
-func replaceFile(path, text string) error {
-	old, err := os.Stat(path)
-	if err != nil {
+// write gives a file of the folder the document's mode. It goes by rename, so that nobody reads half a save.
+func (d *document) write(name, text string) error {
+	mode := fs.FileMode(0o600)
+	if old, err := os.Stat(d.path()); err == nil {
+		mode = old.Mode()
+	} else if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".save-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.WriteString(text)
-	if err = errors.Join(err, temp.Chmod(old.Mode()), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	return store.Replace(filepath.Join(d.dir, name), strings.NewReader(text), mode)
 }

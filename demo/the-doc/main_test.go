@@ -1,24 +1,55 @@
 package main
 
 import (
+	"flag"
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"hypervigilant/demo/internal/demotest"
 	"hypervigilant/internal/testkit/standin"
 )
 
-const invitation = "and the agent files it.\n"
+const (
+	invitation   = "and the agent files it.\n"
+	holdVariable = "HYPERVIGILANT_TEST_HOLD"
+)
 
-func TestMain(m *testing.M) { demotest.Main(m, main) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line may give another
+	_ = flag.Set("rapid.checks", "2000")
+	demotest.Main(m, func() { playWith(thinkSlowly) })
+}
+
+// thinkSlowly takes two seconds for each step of a turn, and longer while the test holds that step back.
+func thinkSlowly(r standin.Request) standin.Step {
+	time.Sleep(2 * time.Second)
+	for ; ; time.Sleep(50 * time.Millisecond) {
+		if _, err := os.Stat(fmt.Sprint(os.Getenv(holdVariable), len(r.Results()))); err != nil {
+			return think(r)
+		}
+	}
+}
+
+// hold keeps the model from a turn's step, counted from 0, until release is called.
+func (s *site) hold(step int) (release func()) {
+	name := fmt.Sprint(".hold", step)
+	s.write(name, "")
+	release = func() { _ = os.Remove(filepath.Join(s.dir, name)) }
+	s.t.Cleanup(release)
+	return release
+}
 
 func start(t *testing.T, dir string, args ...string) (*demotest.Run, *site) {
 	t.Helper()
-	run := demotest.Start(t, append([]string{"--port=0", "--workspace=" + dir}, args...)...)
-	return run, &site{t: t, dir: dir, url: run.Await(`Open (http://127\.0\.0\.1:\d+)\n`)}
+	run := demotest.Start(t, append([]string{"--port=0", "--workspace=" + dir,
+		"XDG_STATE_HOME=" + dir + "-state", holdVariable + "=" + filepath.Join(dir, ".hold")}, args...)...)
+	return run, &site{t: t, dir: dir, url: run.Await(`Open (http://127\.0\.0\.1:\S+)/\n`)}
 }
 
 func (s *site) awaitState(want state) (version, panel) {
@@ -39,10 +70,11 @@ func TestTheAgentRevisesASave(t *testing.T) {
 
 	document, side := s.awaitState(finished)
 	expect(t, "the file", s.onDisk(), strings.Replace(sample.Text, "- [ ] Order", "- [ ] Borrow the ladder\n- [ ] Order", 1))
-	if len(document.Revised) != 1 {
-		t.Fatalf("highlighted lines: %v", document.Revised)
+	revised := s.preview(document.Text).Revised
+	if len(revised) != 1 {
+		t.Fatalf("highlighted lines: %v", revised)
 	}
-	expect(t, "the highlighted line", strings.Split(document.Text, "\n")[document.Revised[0]-1], "- [ ] Borrow the ladder")
+	expect(t, "the highlighted line", strings.Split(document.Text, "\n")[revised[0]-1], "- [ ] Borrow the ladder")
 	expect(t, "the stand-in is labelled", side.StandIn, true)
 	run.Interrupt()
 	run.Finish(130, `^Policy: yolo`, `^\[stand-in\] .*under Next steps`)
@@ -56,8 +88,8 @@ func TestEditorOnlyAndReset(t *testing.T) {
 	expect(t, "the sample's picture", s.send("GET", "/roof.svg", "").status, http.StatusOK)
 	expect(t, "the save", s.save("mine\n", sample.Revision).status, http.StatusOK)
 
-	port := s.url[strings.LastIndex(s.url, ":")+1:]
-	demotest.Start(t, "--port="+port, "--workspace="+dir, "--reset").Finish(1, `cannot serve the page`, `--port`)
+	port := s.url[strings.LastIndex(s.url, ":")+1 : strings.LastIndex(s.url, "/")]
+	demotest.Start(t, "--port="+port, "--workspace="+dir, "--reset").Finish(2, `cannot have port`, `--port`)
 	run.Interrupt()
 	run.Finish(130)
 
@@ -76,7 +108,9 @@ func TestEditorOnlyAndReset(t *testing.T) {
 }
 
 func TestThePageOutlivesAWatcherThatCannotStart(t *testing.T) {
-	args := append(standin.Loopback(newSite(t, "").url), "--agent-id=agent-local-missing", "LETTA_LOCAL_BACKEND_DIR="+t.TempDir())
+	nothing := httptest.NewServer(http.NotFoundHandler())
+	defer nothing.Close()
+	args := append(standin.Loopback(nothing.URL), "--agent-id=agent-local-missing", "LETTA_LOCAL_BACKEND_DIR="+t.TempDir())
 	run, s := start(t, t.TempDir(), args...)
 	document, _ := s.awaitState(offline)
 	expect(t, "a save", s.save("mine\n", document.Revision).status, http.StatusOK)

@@ -4,12 +4,9 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,9 +18,9 @@ import (
 
 const (
 	maxImage = 8 << 20
+	// maxMerge holds three documents as JSON, with room for a draft that has grown past its limit.
+	maxMerge = 16 * maxDocument
 
-	pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self'; " +
-		"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 	// An SVG that is opened on its own is a page too.
 	imagePolicy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 )
@@ -38,14 +35,12 @@ var web embed.FS
 
 // page is what the browser talks to.
 type page struct {
-	changed  *bell
 	document *document
 	activity *activity
 }
 
-func newPage(dir string) *page {
-	changed := new(bell)
-	return &page{changed, newDocument(dir, changed), newActivity(changed)}
+func newPage(dir string, changed func()) *page {
+	return &page{newDocument(dir, changed), newActivity(changed)}
 }
 
 // hear takes the watcher's events.
@@ -64,7 +59,7 @@ func (p *page) hear(e event.Event) {
 	}
 	added, removed := patch.Lines(e.Text)
 	added = slices.DeleteFunc(added, func(line patch.Line) bool { return strings.TrimSpace(line.Text) == "" })
-	p.document.markRevised(added)
+	p.document.markRevised(added, removed)
 	switch {
 	case len(added) > 0:
 		p.activity.note("revised", "The agent wrote "+display.Count(len(added), "line")+".")
@@ -73,66 +68,34 @@ func (p *page) hear(e event.Event) {
 	}
 }
 
-// handler keeps its own routes under a hidden name, so that every other path can be the document's image.
-func (p *page) handler(address net.Addr) http.Handler {
+// routes keeps the page's own under a hidden name, so that every other path can be the document's image.
+func (p *page) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/index.html") })
 	mux.HandleFunc("GET /.app/{file}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/"+r.PathValue("file")) })
-	mux.HandleFunc("GET /.app/events", p.stream)
-	mux.HandleFunc("PUT /.app/document", withText(p.save))
-	mux.HandleFunc("POST /.app/preview", withText(preview))
+	mux.HandleFunc("GET /.app/state", p.state)
+	mux.HandleFunc("PUT /.app/document", withText(maxDocument, p.save))
+	mux.HandleFunc("POST /.app/preview", withText(maxDocument, p.preview))
+	mux.HandleFunc("POST /.app/merge", withText(maxMerge, mergeDraft))
 	mux.HandleFunc("GET /{name...}", p.image)
-	return onlyFrom(address, mux)
+	return mux
 }
 
-// onlyFrom refuses other sites, and names that merely resolve to this machine.
-func onlyFrom(address net.Addr, next http.Handler) http.Handler {
-	_, port, _ := net.SplitHostPort(address.String())
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", pagePolicy)
-		header.Set("Cross-Origin-Resource-Policy", "same-origin")
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Referrer-Policy", "same-origin")
-		header.Set("Cache-Control", "no-store")
-		ownHost := r.Host == address.String() || r.Host == "localhost:"+port
-		if origin := r.Header.Get("Origin"); !ownHost || origin != "" && origin != "http://"+r.Host {
-			http.Error(w, "This page answers only to itself, at http://"+address.String()+".", http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+// pageState is what the page fetches whenever something has changed.
+type pageState struct {
+	Workspace string   `json:"workspace"`
+	File      *version `json:"file"`
+	Panel     panel    `json:"panel"`
 }
 
-// stream sends the document and the panel at once, and again whenever they change.
-func (p *page) stream(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	_, _ = io.WriteString(w, "retry: 1000\n\n")
-	sent := map[string]any{}
-	send := func(name string, value any) {
-		if !reflect.DeepEqual(sent[name], value) {
-			sent[name] = value
-			data, _ := json.Marshal(value) // plain structs
-			_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, data)
-		}
-	}
-	for {
-		changed := p.changed.next()
-		send("document", p.document.latest())
-		send("panel", p.activity.latest())
-		_ = http.NewResponseController(w).Flush() // a reader that has left ends the context
-		select {
-		case <-changed:
-		case <-r.Context().Done():
-			return
-		}
-	}
+func (p *page) state(w http.ResponseWriter, _ *http.Request) {
+	reply(w, http.StatusOK, pageState{workspaceKey(p.document.dir), p.document.latest(), p.activity.latest()})
 }
 
-// withText reads a request's body as a document.
-func withText(handle func(w http.ResponseWriter, r *http.Request, text string)) http.HandlerFunc {
+// withText reads a request's body.
+func withText(limit int64, handle func(w http.ResponseWriter, r *http.Request, text string)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxDocument))
+		text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 		switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 		case tooLarge:
 			refuseSize(w)
@@ -163,8 +126,34 @@ func (p *page) save(w http.ResponseWriter, r *http.Request, text string) {
 	}
 }
 
-func preview(w http.ResponseWriter, _ *http.Request, text string) {
-	reply(w, http.StatusOK, version{HTML: render(text, nil)})
+// rendered is a draft as the preview shows it, with the agent's marks at the draft's own lines.
+type rendered struct {
+	HTML string `json:"html"`
+	marks
+}
+
+func (p *page) preview(w http.ResponseWriter, _ *http.Request, text string) {
+	file := p.document.latest()
+	marks := file.marks.follow(file.Text, text)
+	reply(w, http.StatusOK, rendered{render(text, marks.Revised), marks})
+}
+
+// mergeDraft brings what has happened to the file since base into a draft. It writes nothing.
+func mergeDraft(w http.ResponseWriter, _ *http.Request, body string) {
+	var asked struct {
+		Base, File string
+		Draft      draft
+	}
+	if err := json.Unmarshal([]byte(body), &asked); err != nil {
+		http.Error(w, "The draft did not arrive whole.", http.StatusBadRequest)
+		return
+	}
+	m := merge(asked.Base, asked.Draft.Text, asked.File)
+	reply(w, http.StatusOK, struct {
+		WithDraft draft     `json:"withDraft"`
+		WithFile  draft     `json:"withFile"`
+		Overlaps  []overlap `json:"overlaps,omitempty"`
+	}{asked.Draft.become(m.withDraft), asked.Draft.become(m.withFile), m.overlaps})
 }
 
 func reply(w http.ResponseWriter, status int, v any) {

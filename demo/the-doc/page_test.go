@@ -1,13 +1,14 @@
 package main
 
 import (
-	"bufio"
+	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 
 	"hypervigilant/demo/internal/demotest"
 	"hypervigilant/internal/event"
+	"hypervigilant/internal/webpage"
 )
 
 const scriptedSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="window.ran = 1"><script>window.ran = 1</script></svg>`
@@ -32,17 +34,18 @@ func newSite(t *testing.T, text string) *site {
 	t.Helper()
 	s := &site{t: t, dir: filepath.Join(t.TempDir(), "workspace")}
 	s.write(documentName, text)
-	s.page = newPage(s.dir)
+	server, err := webpage.Listen(webpage.Options{AddressFile: filepath.Join(t.TempDir(), "address.json")})
+	demotest.Must(t, err)
+	s.page, s.url = newPage(s.dir, server.Tell), strings.TrimSuffix(server.URL(), "/")
 	s.page.document.allowSaves(noLock)
-	go s.page.document.follow(t.Context())
-	server := httptest.NewUnstartedServer(nil)
-	server.Config.Handler = s.page.handler(server.Listener.Addr())
-	server.Start()
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { s.page.document.follow(ctx) })
+	running.Go(func() { expect(t, "serving", server.Serve(ctx, s.page.routes()), nil) })
 	t.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
+		cancel()
+		running.Wait()
 	})
-	s.url = server.URL
 	return s
 }
 
@@ -93,19 +96,17 @@ func (s *site) save(text, revision string) answer {
 // shown is what a page that opens now is told.
 func (s *site) shown() (document version, side panel) {
 	s.t.Helper()
-	response, err := http.Get(s.url + "/.app/events")
-	demotest.Must(s.t, err)
-	defer response.Body.Close()
-	stream := bufio.NewReader(response.Body)
-	for wanted := []any{&document, &side}; len(wanted) > 0; {
-		line, err := stream.ReadString('\n')
-		demotest.Must(s.t, err)
-		if data, ok := strings.CutPrefix(line, "data: "); ok {
-			demotest.Must(s.t, json.Unmarshal([]byte(data), wanted[0]))
-			wanted = wanted[1:]
-		}
-	}
-	return document, side
+	var state pageState
+	demotest.Must(s.t, json.Unmarshal([]byte(s.send("GET", "/.app/state", "").body), &state))
+	return *state.File, state.Panel
+}
+
+// preview leaves the blocks' line numbers out.
+func (s *site) preview(text string) (got rendered) {
+	s.t.Helper()
+	demotest.Must(s.t, json.Unmarshal([]byte(s.send("POST", "/.app/preview", text).body), &got))
+	got.HTML = regexp.MustCompile(` data-line="\d+"`).ReplaceAllString(got.HTML, "")
+	return got
 }
 
 func (s *site) revision() string {
@@ -126,25 +127,22 @@ func expect[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-func TestForeignHostsAndOriginsAreRefused(t *testing.T) {
+func TestEveryRouteNeedsTheSecretAndThePagesOwnOrigin(t *testing.T) {
 	s := newSite(t, "mine\n")
 	s.write("a.png", "png")
-	revision := s.revision()
-	port := s.url[strings.LastIndex(s.url, ":"):]
-	for _, foreign := range [][]string{
-		{"Host", "other.test" + port}, {"Host", "127.0.0.1.other.test" + port}, {"Host", "127.0.0.1:1"},
-		{"Host", "other.test" + port, "Origin", "http://other.test" + port},
-		{"Origin", "http://other.test"}, {"Origin", "null"}, {"Origin", "http://127.0.0.1:1"}, {"Origin", s.url + ".other.test"},
-	} {
-		for _, route := range []string{"GET /", "GET /a.png", "GET /.app/events", "POST /.app/preview", "PUT /.app/document"} {
+	origin := s.url[:strings.LastIndex(s.url, "/")]
+	for _, stranger := range []struct {
+		url     string
+		headers []string
+	}{{origin, nil}, {origin + "/wrong", nil}, {s.url, []string{"Host", "other.test"}}, {s.url, []string{"Origin", "http://127.0.0.1:1"}}} {
+		for _, route := range []string{"GET /", "GET /a.png", "GET /.app/state", "GET /.page/live", "POST /.app/preview", "POST /.app/merge", "PUT /.app/document"} {
 			method, path, _ := strings.Cut(route, " ")
-			got := s.send(method, path, "theirs", append(foreign, "If-Match", revision)...)
-			expect(t, route+" "+strings.Join(foreign, " "), got.status, http.StatusForbidden)
+			got := (&site{t: t, url: stranger.url}).send(method, path, "theirs", append(stranger.headers, "If-Match", s.revision())...)
+			expect(t, fmt.Sprint(route, stranger), got.status, http.StatusForbidden)
 		}
 	}
 	expect(t, "the file", s.onDisk(), "mine\n")
-	expect(t, "own origin", s.send("GET", "/", "", "Origin", s.url).status, http.StatusOK)
-	expect(t, "localhost", s.send("GET", "/", "", "Host", "localhost"+port, "Origin", "http://localhost"+port).status, http.StatusOK)
+	expect(t, "own origin", s.send("GET", "/", "", "Origin", origin).status, http.StatusOK)
 }
 
 func TestOnlyTheWorkspacesImagesAreServed(t *testing.T) {
@@ -168,7 +166,8 @@ func TestOnlyTheWorkspacesImagesAreServed(t *testing.T) {
 		"/../outside.png", "/%2e%2e/outside.png", "/..%2foutside.png", "/pictures%5c..%5c..%5coutside.png", "/pictures/%2e%2e/a.png",
 		"/" + filepath.Join(s.dir, "a.png"), "/notes.txt", "/page.html", "/PROJECT.md", "/folder.png", "/missing.png", "/a%00.png",
 	} {
-		expect(t, path, s.send("GET", path, "").status, http.StatusNotFound)
+		status := s.send("GET", path, "").status // a path that is tidied up loses the secret
+		expect(t, path+" is refused", status == http.StatusNotFound || status == http.StatusForbidden, true)
 	}
 }
 
@@ -197,9 +196,7 @@ func TestTextStaysText(t *testing.T) {
 		`![a" onerror="ran()](b.png)`:   "<p><img src=\"b.png\" alt=\"a&quot; onerror=&quot;ran()\"></p>\n",
 		"```\"><b>\n<b>\n```":           "<pre><code>&lt;b&gt;\n</code></pre>\n",
 	} {
-		var got version
-		demotest.Must(t, json.Unmarshal([]byte(s.send("POST", "/.app/preview", text).body), &got))
-		expect(t, text, got.HTML, want)
+		expect(t, text, s.preview(text).HTML, want)
 	}
 }
 
@@ -272,11 +269,18 @@ func TestOnlyTheAgentsLinesAreHighlighted(t *testing.T) {
 	// Another editor saves over the agent's next write before the page hears of it.
 	s.agentWrote("mine\n# Top\n- a\n- b\n", "@@ -1 +1,2 @@\n+lost\n # Top\n")
 	document, _ := s.shown()
-	expect(t, "the preview", document.HTML, "<p>mine</p>\n<h1 class=\"revised\">Top</h1>\n<ul>\n<li>a</li>\n<li class=\"revised\">b</li>\n</ul>\n")
+	expect(t, "the preview", s.preview(document.Text).HTML, "<p>mine</p>\n<h1 class=\"revised\">Top</h1>\n<ul>\n<li>a</li>\n<li class=\"revised\">b</li>\n</ul>\n")
+	expect(t, "in a draft", fmt.Sprint(s.preview("new\nmine\n# Top!\n- a\n- b\n").marks), "{[5] []}")
+	s.agentWrote("mine\n# Top\n- b\n", "@@ -2,3 +2,2 @@\n # Top\n-- a\n - b\n")
+	s.agentWrote("# Top\n- b\n", "@@ -1,2 +1 @@\n-mine\n # Top\n")
+	s.agentWrote("# Top\n- b\n- c\nend\n", "")
+	s.agentWrote("# Top\n- b\nend\n", "@@ -2,3 +2,2 @@\n - b\n-- c\n end\n")
+	document, _ = s.shown()
+	expect(t, "after cuts", fmt.Sprint(s.preview(document.Text).marks), "{[2 1] [3]}")
 
 	s.save(document.Text+"- c\n", document.Revision)
 	document, _ = s.shown()
-	expect(t, "highlights after a save", len(document.Revised), 0)
+	expect(t, "highlights after a save", fmt.Sprint(s.preview(document.Text).marks), "{[] []}")
 }
 
 func TestEveryKindOfBlockCanBeHighlighted(t *testing.T) {

@@ -111,7 +111,10 @@ func (r *Run) Await(pattern string) string {
 }
 
 // Interrupt is Ctrl-C.
-func (r *Run) Interrupt() { Must(r.t, r.cmd.Process.Signal(os.Interrupt)) }
+func (r *Run) Interrupt() { r.Signal(os.Interrupt) }
+
+// Signal sends the demo a signal.
+func (r *Run) Signal(signal os.Signal) { Must(r.t, r.cmd.Process.Signal(signal)) }
 
 // Ends waits for an exit code, and for the end of every process that the demo started.
 // The patterns must match the output in their order.

@@ -1,127 +1,181 @@
-// Keeps the draft, the file and the preview in step. The one rule: nothing replaces unsaved typing unasked.
-import { editor, paint, replaceText } from "./editor.js";
+// Keeps the draft, the file and the preview in step. The one rule: nothing discards typing unasked.
+import { connect, oneAtATime, sleep } from "../.page/live.js";
+import { keepDraft, offerLeftOvers, openDrafts } from "./drafts.js";
+import { draft, editor, isComposing, open, replace } from "./editor.js";
 import { showPanel, showUnreachable } from "./panel.js";
+import { showPreview } from "./preview.js";
 
-const $ = (id) => document.getElementById(id);
-const unreachable = "The demo is not running. Your draft stays here until it is back.";
+const $ = id => document.getElementById(id);
+const previewPause = 80;
 
-let file = { serial: 0, revision: "", text: "", html: "" }; // the newest version on disk
-let base = file; // the version that the draft began from
+let file = { serial: 0, text: "" }; // the newest version on disk
+let base = ""; // the text of the file that the draft began from
+let conflict = null; // a merge that waits for a choice
+let wantsSave = false;
 let saving = false;
-let saveAgain = false;
-let refusal = "";
-let previewTimer;
-let previews = 0;
-let shownHTML;
+let refusal = null; // why a text could not be saved or merged; it holds for that text alone
+let previewRefusal = "";
+let online = true;
 
-const isDirty = () => editor.value !== base.text;
-const inConflict = () => !saving && file.revision !== base.revision;
+const isDirty = () => editor.value !== base;
+const needsSave = () => isDirty() || file.missing;
 
-function receive(version) {
-  if (version.serial > file.serial) file = version;
-  update();
+// ask gives an answer, or why there is none.
+async function ask(path, options) {
+  try {
+    const response = await fetch(".app/" + path, options), { status } = response;
+    return response.ok || status === 412 ? { status, answer: await response.json() } : { status, why: await response.text() };
+  } catch {
+    return { why: "The demo does not answer. Your draft is kept in this browser." };
+  }
 }
+
+const refresh = oneAtATime(async () => {
+  const { answer } = await ask("state");
+  if (!answer) return;
+  showPanel(answer.panel);
+  if (answer.file.serial > file.serial) file = answer.file;
+  if (editor.readOnly && file.revision) {
+    open((base = file.text));
+    openDrafts(answer.workspace);
+    offerLeftOvers(restore);
+  }
+  update();
+});
 
 function update() {
-  if (!saving && (!isDirty() || editor.value === file.text)) {
-    replaceText(file.text);
-    base = file;
-  }
-  const isFile = editor.value === file.text;
-  const showsFile = isFile || inConflict();
-  paint(isFile ? file.revised : null);
-  clearTimeout(previewTimer);
-  previews++;
-  if (showsFile) showHTML(file.html);
-  else previewTimer = setTimeout(previewDraft, 80);
-
-  editor.readOnly = !file.revision;
-  $("showing").textContent = inConflict() ? "The file’s version" : "Preview";
-  $("legend").hidden = !(showsFile && file.revised?.length);
-  $("conflict").hidden = !inConflict();
-  $("save").disabled = !isDirty() || inConflict();
-  $("saved").textContent = saving ? "Saving…" : isDirty() ? "Unsaved" : "Saved";
-  $("saved").classList.toggle("dirty", isDirty());
-  showProblem();
+  reconcile();
+  preview();
+  show();
 }
 
-function showProblem() {
-  $("problem").textContent = file.problem || refusal;
-  $("problem").hidden = !$("problem").textContent;
+// Merges and saves take turns, so that a tab never merges its own save.
+const reconcile = oneAtATime(async () => {
+  if (base === file.text) conflict = null;
+  else if (!isComposing()) await merge();
+  if (wantsSave && base === file.text) await save();
+  show();
+});
+
+async function merge() {
+  const asked = { base, file: file.text, draft: draft() };
+  const { answer, why } = await ask("merge", { method: "POST", body: JSON.stringify(asked) });
+  if (asked.base !== base || JSON.stringify(asked.draft) !== JSON.stringify(draft()) || isComposing()) return void reconcile();
+  if (answer && !answer.overlaps) return accept(asked.file, answer.withDraft);
+  wantsSave = false;
+  if (answer) showConflict((conflict = { asked, ...answer }));
+  else refusal = { text: asked.draft.text, why };
 }
 
-// The server has escaped the document's text, and the page's policy runs no script but ours.
-function showHTML(html) {
-  if (html === shownHTML) return;
-  $("article").innerHTML = shownHTML = html;
-  for (const link of $("article").querySelectorAll("a")) Object.assign(link, { target: "_blank", rel: "noreferrer" });
-  $("article").querySelector(".revised")?.scrollIntoView({ block: "nearest" });
-}
-
-// ask gives a version, or nothing after it has said why.
-async function ask(path, options) {
-  let version;
-  try {
-    const response = await fetch(path, options);
-    if (response.ok || response.status === 412) version = { ...(await response.json()), accepted: response.ok };
-    refusal = version ? "" : await response.text();
-  } catch {
-    refusal = unreachable;
-  }
-  showProblem();
-  return version;
-}
-
-async function previewDraft() {
-  const asked = previews;
-  const version = await ask("/.app/preview", { method: "POST", body: editor.value });
-  if (version && asked === previews) showHTML(version.html);
+// accept makes next the draft, which has all that it should have of the file's text.
+function accept(text, next) {
+  base = text;
+  conflict = refusal = null;
+  replace(next);
+  update();
 }
 
 async function save() {
-  saveAgain = saving;
-  if (saving || !isDirty() || inConflict()) return;
+  wantsSave = false;
+  if (!needsSave() || file.problem && !file.missing) return;
+  const text = editor.value;
   saving = true;
-  update();
-  const version = await ask("/.app/document", { method: "PUT", body: editor.value, headers: { "If-Match": base.revision } });
+  const { status, answer, why } = await ask("document", { method: "PUT", body: text, headers: { "If-Match": file.revision } });
   saving = false;
-  if (version?.accepted) base = version;
-  receive(version ?? file);
-  if (!version) clearTimeout(previewTimer); // a preview that works would hide why the save did not
-  else if (saveAgain) save();
+  refusal = why && { text, why };
+  if (!answer) return;
+  if (answer.serial > file.serial) file = answer;
+  if (status === 412) wantsSave = true; // after a merge
+  else base = text;
+  update();
+  offerLeftOvers(restore);
 }
 
-editor.addEventListener("input", update);
-$("save").addEventListener("click", save);
-$("take-file").addEventListener("click", () => {
-  replaceText(file.text);
+function askToSave() {
+  wantsSave = true;
   update();
-});
-$("keep-draft").addEventListener("click", () => {
-  base = file;
-  save();
-});
-addEventListener("keydown", (event) => {
-  if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s") {
-    event.preventDefault();
-    save();
-  }
-});
-addEventListener("beforeunload", (event) => {
-  if (isDirty()) event.preventDefault();
+}
+
+const preview = oneAtATime(async () => {
+  const text = editor.value, { status, answer, why } = await ask("preview", { method: "POST", body: text });
+  previewRefusal = status ? why : "";
+  if (answer && text === editor.value) showPreview(answer);
+  show();
+  if (answer) await sleep(previewPause);
 });
 
-const tabs = document.querySelectorAll("nav button");
-for (const tab of tabs) {
-  tab.addEventListener("click", () => {
-    document.body.dataset.view = tab.dataset.view;
-    for (const each of tabs) each.ariaPressed = each === tab;
+function restore(left) {
+  if (isDirty() || saving) return false;
+  $("restored").hidden = false;
+  accept(left.base, { ...draft(), text: left.text });
+  return true;
+}
+
+function show() {
+  $("conflict").hidden = !conflict;
+  $("restored").hidden ||= !isDirty();
+  $("save").disabled = !needsSave() || Boolean(conflict);
+  $("saved").textContent = !needsSave() ? "Saved" : saving || wantsSave ? "Saving…" : "Unsaved";
+  $("saved").classList.toggle("dirty", Boolean(needsSave()));
+  $("problem").textContent = refusal?.text === editor.value && refusal.why || file.problem || previewRefusal || "";
+  $("problem").hidden = !$("problem").textContent;
+  keepDraft(base, editor.value);
+}
+
+function showConflict({ overlaps }) {
+  $("overlaps").replaceChildren(...overlaps.map(overlap => {
+    const pair = $("overlap").content.cloneNode(true);
+    for (const side of pair.children) {
+      const text = overlap[side.className].trim();
+      side.textContent = text || "Nothing: these lines are gone.";
+      side.classList.toggle("nothing", !text);
+    }
+    return pair;
+  }));
+}
+
+// choose reports whether the choice still fits the draft. A key that was pressed since brings a new one.
+function choose(side) {
+  if (conflict?.asked.draft.text !== editor.value) return false;
+  accept(conflict.asked.file, conflict[side]);
+  editor.focus({ preventScroll: true });
+  return true;
+}
+
+editor.addEventListener("edit", update);
+$("save").addEventListener("click", askToSave);
+$("keep-draft").addEventListener("click", () => choose("withDraft") && askToSave());
+$("take-file").addEventListener("click", () => choose("withFile"));
+$("discard").addEventListener("click", () => accept(file.text, { ...draft(), text: file.text }));
+addEventListener("focus", () => offerLeftOvers(restore));
+addEventListener("keydown", event => {
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
+  event.preventDefault();
+  askToSave();
+});
+addEventListener("beforeunload", event => {
+  if (needsSave()) event.preventDefault(); // a private window keeps no draft
+});
+
+const views = document.querySelectorAll("nav button");
+for (const view of views) {
+  view.addEventListener("click", () => {
+    document.body.dataset.view = view.dataset.view;
+    for (const each of views) each.ariaPressed = each === view;
   });
 }
 if (/Mac|iPhone|iPad/.test(navigator.platform)) document.querySelector("kbd").textContent = "⌘S";
 
-const events = new EventSource("/.app/events");
-events.addEventListener("document", (event) => receive(JSON.parse(event.data)));
-events.addEventListener("panel", (event) => showPanel(JSON.parse(event.data)));
-events.addEventListener("error", () => showUnreachable(unreachable));
-events.addEventListener("open", () => (refusal = ""));
+connect({
+  onChange: refresh,
+  onOnline(now) {
+    if (online === (online = now)) return;
+    if (!online) return showUnreachable();
+    refusal = null;
+    refresh();
+  },
+  onRefusal(why) {
+    refusal = { text: editor.value, why };
+    show();
+  },
+});

@@ -34,6 +34,6 @@ export function showPanel({ state, standIn, entries }) {
   $("entries").replaceChildren(...entries.map(row));
 }
 
-export function showUnreachable(meaning) {
-  showState("offline", meaning);
+export function showUnreachable() {
+  showState("offline", "The demo does not answer. What you type is kept in this browser.");
 }

@@ -13,13 +13,11 @@ export class Drafts {
     return JSON.parse(localStorage.getItem(this.prefix + id));
   }
 
-  // keep reports whether there was room. If not, the draft stays as it was last kept.
   keep(id, draft) {
     try {
       localStorage.setItem(this.prefix + id, JSON.stringify(draft));
-      return true;
     } catch {
-      return false;
+      // There is no room, so the draft stays as it was last kept.
     }
   }
 
