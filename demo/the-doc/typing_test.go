@@ -25,12 +25,14 @@ func TestInChromiumTheCaretStaysBesideItsText(t *testing.T) {
 	b.Press("!")
 	b.has("Order soil! for six beds")
 
-	b.typeAfter("raised", " adn")
-	b.typeAfter("mains", " wich leak")
+	release := s.hold(0)
+	b.typeAfter("beds above", " all of teh hall and")
+	b.typeAfter("mains", " or teh well")
 	b.save()
 	b.typeAfter("the roof's", "")
-	b.has("raised and beds")
-	b.has("mains which leak")
+	release()
+	b.has("all of the hall")
+	b.has("or the well")
 	b.Press(" full")
 	b.has("Have the roof's full load checked")
 }
@@ -87,10 +89,12 @@ func TestInChromiumASaveBetweenTwoEditsLosesNothing(t *testing.T) {
 
 func TestInChromiumAChoiceShowsWhatItDiscardsAndNoMore(t *testing.T) {
 	_, s, b := withAgent(t, "")
+	release := s.hold(1)
 	b.typeAfter(invitation, "TODO: Borrow the ladder")
 	b.save()
 	b.Press(" and a rope")
 	b.typeAfter("by May", " Day")
+	release()
 	b.Sees("#overlaps .draft", "TODO: Borrow the ladder and a rope")
 	b.Sees("#overlaps .file", "Nothing")
 	b.Control("s")
@@ -121,21 +125,21 @@ func TestInChromiumAChoiceShowsWhatItDiscardsAndNoMore(t *testing.T) {
 func TestInChromiumUndoGoesByPhrases(t *testing.T) {
 	_, s, b := withAgent(t, "")
 	sample := s.onDisk()
-	b.typeAfter("library", " adn the hall")
+	b.typeAfter("library", " by teh hall")
 	b.typeAfter("mains", " or the well")
 	b.Control("z")
 	b.has("not the mains\n")
-	b.has("library adn the hall")
+	b.has("library by teh hall")
 	b.save()
-	b.has("library and the hall")
+	b.has("library by the hall")
 	b.Control("z")
-	b.has("library adn the hall")
+	b.has("library by teh hall")
 	b.Control("z")
 	b.Control("z") // there is nothing before the first text
 	expect(t, "all undone", b.Value(`editor.value`), sample)
 	b.Do(chromedp.KeyEvent("Z", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	b.Press("!")
-	b.has("library adn the hall!,")
+	b.has("library by teh hall!,")
 }
 
 func TestInChromiumAnEditWaitsForAWordThatIsBeingComposed(t *testing.T) {
@@ -169,7 +173,7 @@ func TestInChromiumADeletedFileIsWrittenAgain(t *testing.T) {
 	last := s.onDisk()
 
 	b.awaitState("Finished")
-	demotest.Must(t, os.RemoveAll(s.dir))
+	demotest.Eventually(t, "the folder's end, while the watcher writes to it", func() bool { return os.RemoveAll(s.dir) == nil })
 	b.Sees("#problem", "deleted")
 	b.save()
 	expect(t, "the file after its folder was deleted", s.onDisk(), last)
