@@ -25,8 +25,18 @@ func Edit(path, old, replacement, done string) Action {
 
 // Report raises a finding at a line, also where another reviewer has raised one.
 func Report(at patch.Line, severity, message, done string) Action {
+	action := Suggest(at, severity, message, "")
+	action.Done = done
+	return action
+}
+
+// Suggest raises a finding with the text that should replace its line.
+func Suggest(at patch.Line, severity, message, fix string) Action {
 	arguments := map[string]any{"path": at.Path, "line": at.Number, "severity": severity, "message": message, "different": true}
-	return Action{standin.Use(finding.ReportTool, arguments), "Recorded", done}
+	if fix != "" {
+		arguments["fix"] = fix
+	}
+	return Action{Call: standin.Use(finding.ReportTool, arguments), Success: "Recorded"}
 }
 
 // Read fetches a file, whose numbered lines are then among the request's results.

@@ -79,7 +79,7 @@ func (s *Stage) UseStandIn(script standin.Script) error {
 	home := filepath.Join(s.Scratch, "home")
 	store := filepath.Join(home, "agents")
 	env := map[string]string{
-		"HOME": home, "USERPROFILE": home, "XDG_CACHE_HOME": filepath.Join(home, "cache"),
+		"HOME": home, "USERPROFILE": home, "XDG_CACHE_HOME": filepath.Join(home, "cache"), "XDG_STATE_HOME": filepath.Join(home, "state"),
 		runtime.DirVariable:   runtimeDir,
 		runtime.StoreVariable: store,
 	}

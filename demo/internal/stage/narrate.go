@@ -28,7 +28,7 @@ func (s *Stage) Say(format string, args ...any) {
 // Show prints a command as a person would type it.
 func (s *Stage) Show(words ...string) {
 	for i, word := range words {
-		if strings.Contains(word, " ") {
+		if strings.ContainsAny(word, " *") {
 			words[i] = "'" + word + "'"
 		}
 	}

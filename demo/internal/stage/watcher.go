@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/creack/pty"
 )
@@ -27,6 +28,7 @@ const question = "[a]ll of this turn: "
 type Watcher struct {
 	stage     *Stage
 	prefix    string
+	patience  time.Duration
 	plain     bool      // its pseudo-terminal's line endings are not wanted
 	keyboard  io.Writer // if set, the demo approves each write
 	interrupt context.CancelFunc
@@ -44,6 +46,8 @@ type Watch struct {
 	Args   []string
 	Prefix string // put before each line of its output
 	Asks   bool   // it may ask for approval: of the person, or with no terminal, of the demo
+
+	Patience time.Duration // if set, a longer wait for it fails the demo
 }
 
 // Watch starts a watcher and waits until it can miss no save. It ends with the demo at the latest.
@@ -51,7 +55,7 @@ func (s *Stage) Watch(opts Watch) (*Watcher, error) {
 	args := append([]string{"watch"}, opts.Args...)
 	s.Show(append(append([]string{program}, args...), "&")...)
 	ctx, interrupt := context.WithCancel(s.Ctx)
-	w := &Watcher{stage: s, prefix: opts.Prefix, interrupt: interrupt, changed: make(chan struct{}, 1), done: make(chan struct{})}
+	w := &Watcher{stage: s, prefix: opts.Prefix, patience: opts.Patience, interrupt: interrupt, changed: make(chan struct{}, 1), done: make(chan struct{})}
 	cmd := s.command(ctx, args)
 	screen, tty, err := s.attach(cmd, w, opts)
 	if err != nil {
@@ -133,6 +137,10 @@ func (w *Watcher) AwaitTurns(n int) error {
 }
 
 func (w *Watcher) await(reached func(output string) bool) error {
+	var overdue <-chan time.Time
+	if w.patience > 0 {
+		overdue = time.After(w.patience)
+	}
 	for {
 		w.mu.Lock()
 		output := w.output
@@ -147,6 +155,8 @@ func (w *Watcher) await(reached func(output string) bool) error {
 		case <-w.changed:
 		case <-w.done:
 			return errors.New("the watcher has stopped")
+		case <-overdue:
+			return fmt.Errorf("the watcher has not done its part within %s", w.patience)
 		case <-w.stage.Ctx.Done():
 			return w.stage.Ctx.Err()
 		}
