@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"sync"
@@ -28,7 +29,7 @@ func editors(b *bench) {
 
 	editor, _ := p.connect("lsp")
 	newFinding := func() time.Duration {
-		b.sleep(saveGap)
+		b.sleep(time.Second + rand.N(100*ms)) // at any point between two of the server's looks
 		id := storeFixes(p, 1)
 		stored := time.Now()
 		return max(0, b.await(editor.output, editor.started, `"code":"`+id+`"`).at.Sub(stored))
@@ -49,7 +50,9 @@ func editors(b *bench) {
 	agent.rest()
 
 	fillHistory(p)
-	row(b, "From a new finding's storing to its diagnostic, with 2,000 open and more", median(9, newFinding), atMost(200*ms))
+	newFinding() // the editor is first told of all the others
+	took := medians(9, newFinding, p.timed("findings"))
+	row(b, "From a new finding's storing to its diagnostic, with 2,000 open and more", took[0], atMost(200*ms), beside("`findings`", took[1]))
 }
 
 // client is at the other end of `lsp` or `mcp`.

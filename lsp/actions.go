@@ -37,11 +37,13 @@ func (s *server) codeActions(ctx context.Context, params *codeActionParams) (any
 	b := s.buffers.get(address)
 	jsonrpc2.Async(ctx)
 	file, err := s.fileAt(address)
-	isOutside := err != nil
-	if isOutside && params.Context.TriggerKind != automaticTrigger {
-		return nil, err // a person has asked; otherwise the cursor has only moved
+	if err != nil {
+		if params.Context.TriggerKind == automaticTrigger {
+			err = nil // nobody has asked; the cursor has only moved
+		}
+		return actions, err
 	}
-	if only := params.Context.Only; isOutside || b == nil || len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
+	if only := params.Context.Only; b == nil || len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
 		return actions, nil
 	}
 	found, err := s.editor.InBuffer(s.ctx, file, b.text)
