@@ -42,7 +42,7 @@ func (p *pass) checkReader(f *file, i *info) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if f.state == present && len(p.read) <= maxRead {
+	if f.state == present && len(p.read) <= maxRead && !slices.Contains(p.read, f.path) {
 		p.read = append(p.read, f.path)
 	}
 }
