@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"database/sql"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/glob"
+	"hypervigilant/internal/selection"
+	"hypervigilant/internal/store"
 )
 
 func TestChangedGlobsAreNoChanges(t *testing.T) {
@@ -157,6 +160,27 @@ func TestRenamedSecretStaysSecret(t *testing.T) {
 				p.expect("change a.md")
 			})
 		})
+	}
+}
+
+func TestRenamedSecretIsStoredAfterAFailure(t *testing.T) {
+	p := newProject(t, ".env").start()
+	db, err := sql.Open("sqlite", filepath.Join(p.stateDir, store.FileName))
+	p.must(err)
+	defer db.Close()
+	exec := func(statement string) {
+		_, err := db.ExecContext(t.Context(), statement)
+		p.must(err)
+	}
+	exec("CREATE TRIGGER full BEFORE INSERT ON renamed_secrets BEGIN SELECT RAISE(FAIL, 'no room'); END")
+	p.move(".env", "a.md")
+	if err := p.Sweep(t.Context()); err == nil {
+		t.Fatal("the store did not fail")
+	}
+	exec("DROP TRIGGER full")
+	p.expect()
+	if reasons, err := p.access.Check(t.Context(), []string{"a.md"}); reasons[0] != selection.RenamedSecret {
+		t.Errorf("to the tools it is %q, %v", reasons[0], err)
 	}
 }
 

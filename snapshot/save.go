@@ -86,7 +86,9 @@ func (t *Tree) saveIfFull() error {
 }
 
 func (t *Tree) saveIfUrgent() error {
-	return t.saveIf(func() bool { return t.unsaved.urgent || len(t.unsaved.entries) > manyEntries })
+	return t.saveIf(func() bool {
+		return t.unsaved.urgent || len(t.unsaved.entries) > manyEntries || len(t.secrets.unstored) > 0
+	})
 }
 
 func (t *Tree) saveIf(due func() bool) error {
@@ -112,10 +114,13 @@ func (t *Tree) save(when occasion) error {
 	return t.write(when, nil)
 }
 
-// write empties the queue in one transaction, followed by also. The caller holds writeMu.
+// write empties the queue in one transaction, followed by also. It needs writeMu.
 func (t *Tree) write(when occasion, also func(*store.Tx) error) error {
 	if t.opts.ReadOnly {
 		return nil
+	}
+	if err := t.storeSecrets(); err != nil {
+		return err
 	}
 	t.mu.Lock()
 	before := t.unsaved

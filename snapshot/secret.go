@@ -1,7 +1,9 @@
 package snapshot
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"hypervigilant/internal/drive"
@@ -13,6 +15,7 @@ type secrets struct {
 	byIdentity map[uint64]string    // the path that each was last seen at
 	vanished   map[string]time.Time // an editor's save takes a file away for a moment
 	lost       map[uint64]bool      // the identities of secrets that have vanished and not been searched for
+	unstored   map[string]bool      // renamed secrets that the store has yet to learn of; until then tools can read them
 }
 
 // secrecy says why a file with an ordinary name is a secret.
@@ -26,42 +29,57 @@ func (f *file) secrecy() string {
 
 // followSecret reports whether the file is a secret, by its name or by one that it had, and notes its identity.
 func (p *pass) followSecret(l *look) bool {
-	t := p.Tree
 	f := l.file
-	id, exact := l.info.identity(t.opts.Network)
-	t.mu.Lock()
+	id, exact := l.info.identity(p.opts.Network)
+	p.mu.Lock()
 	isSecret := f.state == secret
-	origin, inherited := t.secrets.byIdentity[id]
+	origin, inherited := p.secrets.byIdentity[id]
 	inherited = inherited && id != f.identity
-	t.mu.Unlock()
-	if !isSecret && (!inherited || t.opts.Selection.IsAllowed(f.path) || !exact && t.stillAt(origin, id)) {
+	p.mu.Unlock()
+	if !isSecret && (!inherited || p.opts.Selection.IsAllowed(f.path) || !exact && p.stillAt(origin, id)) {
 		return false
 	}
 	if !isSecret {
 		p.rememberSecret(f.path)
 	}
-	t.locked(func() {
+	p.locked(func() {
 		if !f.attached() {
 			return
 		}
 		if f.state != secret {
-			t.warn("%s is skipped: %s", f.path, f.secrecy())
-			t.withhold(f, secret)
+			p.warn("%s is skipped: %s", f.path, f.secrecy())
+			p.withhold(f, secret)
 		}
 		if id != f.identity {
-			t.unsaved.note(f.path)
+			p.unsaved.note(f.path)
 		}
-		t.noteSecret(f, id)
-		f.stamp.Store(l.info.stamp(t.opts.Network))
+		p.noteSecret(f, id)
+		f.stamp.Store(l.info.stamp(p.opts.Network))
 	})
 	return true
 }
 
 // rememberSecret tells the store at once, since a turn that is under way may ask for the file.
 func (p *pass) rememberSecret(path string) {
-	if err := p.access.RememberSecrets(path); err != nil {
+	p.locked(func() { p.secrets.unstored[path] = true })
+	if err := p.storeSecrets(); err != nil {
 		p.locked(func() { p.err = err })
 	}
+}
+
+// storeSecrets keeps what it cannot store, and the next save tries again.
+func (t *Tree) storeSecrets() error {
+	var paths []string
+	t.locked(func() { paths = slices.Collect(maps.Keys(t.secrets.unstored)) })
+	if err := t.access.RememberSecrets(paths...); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, path := range paths {
+		delete(t.secrets.unstored, path)
+	}
+	return nil
 }
 
 // noteSecret needs mu.

@@ -98,7 +98,7 @@ func Open(st *store.Store, opts Options) (*Tree, error) {
 		opened:      openSet{lastSweep: time.Now()},
 		pending:     map[*file]struct{}{},
 		doubts:      map[*file]doubt{},
-		secrets:     secrets{byIdentity: map[uint64]string{}, vanished: map[string]time.Time{}, lost: map[uint64]bool{}},
+		secrets:     secrets{byIdentity: map[uint64]string{}, vanished: map[string]time.Time{}, lost: map[uint64]bool{}, unstored: map[string]bool{}},
 		unsaved:     unsaved{entries: map[string]struct{}{}, texts: map[string]store.PackedText{}},
 		unannounced: map[*file]struct{}{},
 		rehashAt:    rand.IntN(1 << 30), // so that short runs do not all check the same files
