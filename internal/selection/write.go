@@ -20,7 +20,7 @@ func (a *Access) CheckWrite(ctx context.Context, name string) (Reason, error) {
 			return Control, nil
 		}
 	}
-	control, err := a.hookFiles(ctx)
+	control, err := a.controlFiles(ctx)
 	if err != nil {
 		return Unknown, err
 	}
@@ -61,8 +61,9 @@ func isControlName(name string) bool {
 	return slices.Contains([]string{"hypervigilant", "lefthook", "lefthook-local", "pre-commit-config", "prek", "overcommit", "huskyrc"}, stem)
 }
 
-// hookFiles lists the hooks folder that git uses now, and the scripts that it links to.
-func (s *Selection) hookFiles(ctx context.Context) ([]string, error) {
+// controlFiles lists what git's configuration points at: the person's own rule files,
+// the hooks folder that git uses now, and the scripts that it links to.
+func (s *Selection) controlFiles(ctx context.Context) ([]string, error) {
 	repo, err := s.repositories.at(ctx, s.root)
 	if git.IsAbsent(err) {
 		return nil, nil
@@ -73,7 +74,7 @@ func (s *Selection) hookFiles(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := []string{dir}
+	files := []string{repo.userIgnore, repo.userAttributes, dir}
 	hooks, _ := os.ReadDir(dir) // it need not exist
 	for _, hook := range hooks {
 		if hook.Type()&fs.ModeSymlink != 0 {
@@ -114,10 +115,11 @@ func isConfiguration(name, text string) bool {
 	return hasKey("version") && hasKey("project") && (hasKey("agent_id") || hasKey("agentId"))
 }
 
+// ignoresNoLess reports that only patterns without "!" are appended. It splits lines as readRules does.
 func ignoresNoLess(before, after string) bool {
 	if before != "" && !strings.HasSuffix(before, "\n") {
 		before += "\n"
 	}
 	added, ok := strings.CutPrefix(after, before)
-	return ok && !strings.Contains("\n"+strings.TrimPrefix(added, "\uFEFF"), "\n!")
+	return ok && !strings.Contains("\n"+splitAtCR(strings.TrimPrefix(added, "\uFEFF")), "\n!")
 }
