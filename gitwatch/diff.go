@@ -50,7 +50,7 @@ func (r *Repo) Between(ctx context.Context, from, to Info, filter Filter) (*Diff
 	if err != nil {
 		return nil, err
 	}
-	if len(edits) > 1 && from.Hash != "" && r.isPartial() {
+	if len(edits) > 1 && from.Hash != "" && r.IsPartial() {
 		// Counting lines makes git fetch the missing blobs in one request, not one each.
 		// If that fails, reading them says why.
 		_, _ = git.Run(ctx, r.Root(), "diff-tree", "-r", "--shortstat", from.Hash, to.Hash, "--", ".")

@@ -41,7 +41,7 @@ func (r *Repo) withParent(ctx context.Context, rev string) (parent, commit Info,
 func (r *Repo) fork(ctx context.Context, a, b Info, spec string) (Info, error) {
 	hash, err := git.Line(ctx, r.Top, "merge-base", a.Hash, b.Hash)
 	switch {
-	case git.IsNo(err) && r.isShallow():
+	case git.IsNo(err) && r.IsShallow():
 		return Info{}, problem.New(deepen, "this shallow clone lacks the common ancestor of %s", spec)
 	case git.IsNo(err):
 		return Info{}, problem.Setup("Use two dots to compare the commits directly.", "the two sides of %s have no common ancestor", spec)

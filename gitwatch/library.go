@@ -2,10 +2,8 @@ package gitwatch
 
 import (
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -69,16 +67,14 @@ func (l *library) close() {
 func isSHA256(id string) bool { return len(id) == 64 }
 
 func indexSize(gitDir string) (size int64) {
-	for _, file := range packFiles(gitDir, ".idx") {
+	files, _ := os.ReadDir(filepath.Join(gitDir, "objects", "pack"))
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != ".idx" {
+			continue
+		}
 		if info, err := file.Info(); err == nil {
 			size += info.Size()
 		}
 	}
 	return size
-}
-
-// packFiles lists the files of one kind in the pack folder.
-func packFiles(gitDir, extension string) []fs.DirEntry {
-	files, _ := os.ReadDir(filepath.Join(gitDir, "objects", "pack"))
-	return slices.DeleteFunc(files, func(file fs.DirEntry) bool { return filepath.Ext(file.Name()) != extension })
 }

@@ -16,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 
@@ -120,15 +119,10 @@ func decodeCommit(hash string, obj rawObject) (Info, error) {
 const deepen = "Fetch the history with `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub Actions and `GIT_DEPTH: 0` on GitLab."
 
 func (r *Repo) unknown(rev string) error {
-	if r.isShallow() {
+	if r.IsShallow() {
 		return problem.New(deepen, "revision %q is %w, which is a shallow clone", rev, ErrMissing)
 	}
 	return problem.Setup("Check its spelling, or fetch it first.", "revision %q is %w", rev, ErrMissing)
-}
-
-func (r *Repo) isShallow() bool {
-	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
-	return err == nil
 }
 
 // parent reads a parent of c, which a shallow clone may have cut off.
@@ -138,8 +132,4 @@ func (r *Repo) parent(ctx context.Context, c Info, hash string) (Info, error) {
 		return Info{}, fmt.Errorf("the parent of commit %s: %w", Short(c.Hash), err)
 	}
 	return parent, nil
-}
-
-func (r *Repo) isPartial() bool {
-	return len(packFiles(r.CommonDir, ".promisor")) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -148,4 +149,16 @@ func (r *Repo) Operation() string {
 		}
 	}
 	return ""
+}
+
+// IsShallow reports a clone that lacks older commits. It runs no process.
+func (r *Repo) IsShallow() bool {
+	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
+	return err == nil
+}
+
+// IsPartial reports a clone that fetches objects when they are needed. It runs no process.
+func (r *Repo) IsPartial() bool {
+	packs, _ := fs.Glob(os.DirFS(r.CommonDir), "objects/pack/*.promisor")
+	return len(packs) > 0
 }

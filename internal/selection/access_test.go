@@ -95,6 +95,19 @@ func TestHistoryShowsRenamedSecrets(t *testing.T) {
 	}
 }
 
+func TestCloneWithoutOldTreesCanBeRead(t *testing.T) {
+	r := gittest.New(t)
+	r.Commit("first", "old/a.md", "a")
+	r.Commit("second", "old/a.md", "b")
+	r.Git("config", "uploadpack.allowFilter", "true")
+	for _, clone := range []string{"../plain", "../[draft] notes"} {
+		r.Git("clone", "--filter=tree:0", "file://"+r.Dir, clone)
+		if err := accessTo(t, selectAll(r.Path(clone), "state")).ReadHistory(t.Context(), "HEAD"); err != nil {
+			t.Errorf("%s: %v", clone, err)
+		}
+	}
+}
+
 func TestScreen(t *testing.T) {
 	root := t.TempDir()
 	writeFiles(t, root, map[string]string{".gitignore": "*.log"})

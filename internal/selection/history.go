@@ -67,7 +67,7 @@ func (a *Access) readNewCommits(ctx context.Context, repo *repository, rev strin
 	if err := a.followRenames(ctx, repo, out); err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(repo.CommonDir, "shallow")); err == nil {
+	if repo.IsShallow() {
 		return nil // a later fetch may bring older commits
 	}
 	return a.addTip(tips, commits[len(commits)-1])
@@ -98,7 +98,7 @@ func (a *Access) followRenames(ctx context.Context, repo *repository, commits []
 	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", repo.NoIndex())
 	out, err := git.Output(cmd)
 	// A clone without old trees would fetch them one commit at a time, so its history goes unread.
-	if promised, _ := filepath.Glob(filepath.Join(repo.CommonDir, "objects", "pack", "*.promisor")); err != nil && promised == nil {
+	if err != nil && !repo.IsPartial() {
 		return err
 	}
 	c := a.Checker(ctx, nil)
