@@ -5,10 +5,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"hypervigilant/engine/project"
+	"hypervigilant/internal/diff"
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
@@ -22,6 +24,7 @@ type Editor struct {
 
 	mu       sync.Mutex
 	listed   map[File][]finding.Located // by the last List
+	listedIn map[File][]string          // the lines that the files of traces had then
 	worktree string                     // the root of the worktree, as of the last List
 	branch   string                     // likewise
 	traces   map[File]trace
@@ -47,7 +50,7 @@ func NewEditor(p *project.Project, opts Options) *Editor {
 // List finds the open findings in the files as they are saved. The caller must not change the result.
 func (ed *Editor) List(ctx context.Context) (map[File][]finding.Located, error) {
 	var other string
-	listed, branch := map[File][]finding.Located{}, ed.branchNow(ctx)
+	listed, listedIn, branch := map[File][]finding.Located{}, ed.readTraced(), ed.branchNow(ctx)
 	if ed.Project().HasState() {
 		err := ed.reading(ctx, func(st *store.Store) (err error) {
 			other, err = ed.listInto(ctx, st, listed)
@@ -59,9 +62,21 @@ func (ed *Editor) List(ctx context.Context) (map[File][]finding.Located, error) 
 	}
 	ed.mu.Lock()
 	defer ed.mu.Unlock()
-	ed.listed, ed.worktree, ed.branch = listed, other, branch
+	ed.listed, ed.listedIn, ed.worktree, ed.branch = listed, listedIn, other, branch
 	maps.DeleteFunc(ed.traces, func(file File, _ trace) bool { return listed[file] == nil })
 	return listed, nil
+}
+
+// readTraced reads the files that have been in a buffer. It comes before the listing, so that a save in between shows as a change.
+func (ed *Editor) readTraced() map[File][]string {
+	ed.mu.Lock()
+	files := slices.Collect(maps.Keys(ed.traces))
+	ed.mu.Unlock()
+	lines := map[File][]string{}
+	for _, file := range files {
+		lines[file] = linesOf(diff.Decode(file.read()))
+	}
+	return lines
 }
 
 // listInto lists each tree by itself, since an editor may have either open. It returns the worktree's root, or "".

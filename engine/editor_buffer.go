@@ -15,16 +15,17 @@ import (
 // InBuffer follows a file's findings, as the last List had them, into a text that may not be saved.
 func (ed *Editor) InBuffer(ctx context.Context, file File, text string) (found []finding.Located, err error) {
 	ed.mu.Lock()
-	listed := ed.listed[file]
+	listed, listedIn := ed.listed[file], ed.listedIn[file]
 	ed.mu.Unlock()
 	if len(listed) == 0 {
 		return nil, nil
 	}
-	buffer, saved := []byte(text), file.read()
+	buffer := []byte(text)
 	lines := linesOf(diff.Decode(buffer))
-	if found = slices.Clone(listed); !slices.Equal(linesOf(diff.Decode(saved)), lines) {
+	// To be like the file is not enough: another program may have saved that since the listing.
+	if found = slices.Clone(listed); listedIn == nil || !slices.Equal(listedIn, lines) {
 		// To the tracker, the unsaved edits are a change like any other.
-		edit := change.Change{Path: file.Path, Old: change.NewVersion(saved), New: change.NewVersion(buffer)}
+		edit := change.Change{Path: file.Path, Old: change.NewVersion(file.read()), New: change.NewVersion(buffer)}
 		if err := ed.reading(ctx, func(st *store.Store) error {
 			found, err = ed.tracker(st).Open(finding.Tree{Changes: []change.Change{edit}})
 			return err
@@ -43,10 +44,10 @@ func (ed *Editor) InBuffer(ctx context.Context, file File, text string) (found [
 
 // CanFix reports whether a finding from InBuffer has a fix that can take the place of its lines in that text.
 func (ed *Editor) CanFix(l finding.Located, text string) bool {
-	if l.Fix == "" || l.Line == 0 || l.Removed || secret.HoldsMask(l.Fix) {
+	if l.Fix == "" || l.Line == 0 || l.Removed || secret.HoldsMask(l.Fix) || change.IsBinary([]byte(text)) {
 		return false
 	}
-	// The file may have been saved since it was listed. Fits needs no store.
+	// Fits needs no store.
 	return ed.tracker(nil).Fits(l, []byte(text)) && !holdsFix(l, l.Fix, linesOf(diff.Decode([]byte(text))))
 }
 

@@ -9,7 +9,6 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/event"
 )
 
 // Each command takes a finding's id.
@@ -56,9 +55,10 @@ func (s *server) codeActions(ctx context.Context, params *codeActionParams) (any
 		if m.place.Start.Line > last || m.place.End.Line < first {
 			continue
 		}
-		if s.editor.CanFix(l, b.text) {
-			fix := action("Fix", appliedCommand, m)
-			fix.Edit, fix.IsPreferred = s.editOf(address, b, l.Issue), new(true)
+		if fix, ok := s.fixAction(address, b, l); ok {
+			if s.resolves {
+				fix.Edit = nil
+			}
 			actions = append(actions, fix)
 		}
 		actions = append(actions, action("Dismiss", dismissCommand, m))
@@ -70,16 +70,6 @@ func action(verb, command string, m mark) protocol.CodeAction {
 	title := verb + ": " + display.Clip(strings.Join(strings.Fields(m.message), " "), titleBytes)
 	return protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{m.diagnostic()},
 		Command: &protocol.Command{Title: title, Command: command, Arguments: []any{m.id}}}
-}
-
-// editOf names the buffer's version where it can, so that the editor refuses the edit once the person has typed on.
-func (s *server) editOf(address string, b *buffer, f event.Issue) *protocol.WorkspaceEdit {
-	edit := b.fix(f)
-	if !s.versioned {
-		return &protocol.WorkspaceEdit{Changes: map[string][]protocol.TextEdit{address: {edit}}}
-	}
-	doc := protocol.OptionalVersionedTextDocumentIdentifier{TextDocumentIdentifier: protocol.TextDocumentIdentifier{URI: address}, Version: &b.version}
-	return &protocol.WorkspaceEdit{DocumentChanges: []any{protocol.TextDocumentEdit{TextDocument: doc, Edits: []any{edit}}}}
 }
 
 func (s *server) execute(ctx context.Context, params *protocol.ExecuteCommandParams) (_ any, err error) {

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -58,6 +59,12 @@ func (b *buffer) span(f event.Issue, skip func(rune) bool) protocol.Range {
 
 // marked is what a diagnostic underlines. For a finding on the whole file that is the first line.
 func (b *buffer) marked(f event.Issue) protocol.Range { return b.span(f, unicode.IsSpace) }
+
+// hasSureLines reports that every editor counts the lines up to a finding's last as we do. Only some end a line at a lone CR.
+func (b *buffer) hasSureLines(f event.Issue) bool {
+	_, last := b.line(f.LastLine())
+	return !slices.ContainsFunc(b.lines()[:last+1], func(line string) bool { return strings.Contains(line, "\r") })
+}
 
 // fix puts a finding's fix in the place of its lines, with the line breaks that the buffer has there.
 func (b *buffer) fix(f event.Issue) protocol.TextEdit {

@@ -57,7 +57,10 @@ func (b *buffers) didOpen(_ context.Context, params *protocol.DidOpenTextDocumen
 }
 
 func (b *buffers) didClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) (any, error) {
-	b.change(func() { delete(b.open, params.TextDocument.URI) })
+	b.change(func() {
+		delete(b.open, params.TextDocument.URI)
+		b.stale = true // another program may have saved the file while it was open
+	})
 	return nil, nil
 }
 

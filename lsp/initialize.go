@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
@@ -17,7 +18,13 @@ type initializeParams struct {
 	WorkspaceFolders []protocol.WorkspaceFolder
 	Capabilities     struct {
 		Workspace struct {
-			WorkspaceEdit struct{ DocumentChanges bool }
+			WorkspaceEdit struct {
+				DocumentChanges    bool
+				ResourceOperations []string // these imply DocumentChanges, which Neovim leaves out
+			}
+		}
+		TextDocument struct {
+			CodeAction struct{ ResolveSupport struct{ Properties []string } }
 		}
 	}
 }
@@ -28,12 +35,14 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		return nil, err
 	}
 	s.editor, s.root = engine.NewEditor(p, engine.Options{Events: s.show}), spelled(p.Root, folder)
-	s.versioned = params.Capabilities.Workspace.WorkspaceEdit.DocumentChanges
+	edits := params.Capabilities.Workspace.WorkspaceEdit
+	s.versioned = edits.DocumentChanges || len(edits.ResourceOperations) > 0
+	s.resolves = slices.Contains(params.Capabilities.TextDocument.CodeAction.ResolveSupport.Properties, "edit")
 	return &protocol.InitializeResult{
 		ServerInfo: &protocol.InitializeResultServerInfo{Name: name, Version: &s.Version},
 		Capabilities: protocol.ServerCapabilities{
 			TextDocumentSync:       protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true},
-			CodeActionProvider:     protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			CodeActionProvider:     protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}, ResolveProvider: &s.resolves},
 			ExecuteCommandProvider: &protocol.ExecuteCommandOptions{Commands: []string{appliedCommand, dismissCommand}},
 		},
 	}, nil

@@ -51,6 +51,7 @@ type server struct {
 	editor    *engine.Editor
 	root      string // as the editor spells it
 	versioned bool   // it takes edits that name the version of a buffer
+	resolves  bool   // it asks for a fix's edit once the person has chosen that
 
 	started, shutDown bool
 	buffers           buffers
@@ -132,6 +133,8 @@ func (s *server) dispatch(ctx context.Context, req *jsonrpc2.Request) (any, erro
 		return nil, nil
 	case protocol.MethodTextDocumentCodeAction:
 		return with(ctx, req, s.codeActions)
+	case protocol.MethodCodeActionResolve:
+		return with(ctx, req, s.resolve)
 	case protocol.MethodWorkspaceExecuteCommand:
 		return with(ctx, req, s.execute)
 	}
