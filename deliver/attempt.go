@@ -97,7 +97,7 @@ func (a *attempt) openSession(ctx context.Context) (err error) {
 	a.findings = a.Findings.Tools(finding.ToolOptions{Turn: a.turn.ID, Route: a.job.Route, Commit: a.job.Commit, Branch: a.workspace.Branch,
 		Precedes: a.precedes(ctx), Root: a.workspace.Guard.Root(), Files: a.files.Files(), Changes: a.job.Changes, Written: a.files.Written, OnReport: a.narrator.found})
 	builtins := a.files.Builtins()
-	if IsGuest(a.job) {
+	if a.ForGuest || IsGuest(a.job) {
 		builtins = nil // some of them write, on the server
 	}
 	a.session, err = a.Agent.Open(ctx, a.job, letta.SessionOptions{

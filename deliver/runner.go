@@ -37,6 +37,7 @@ type Runner struct {
 	Secrets       *secret.Filter
 	Events        event.Sink
 	Check         *check.Checker // nil when writes are not checked
+	ForGuest      bool           // a guest has asked for every job, be it a review
 	// CheckConfig fails once Config is no longer the one in force. Nothing more is sent then.
 	CheckConfig func(context.Context) error
 

@@ -27,14 +27,11 @@ func (e *Engine) Ask(ctx context.Context, q Question) error {
 // It starts with next if q has no text.
 func (e *Engine) Converse(ctx context.Context, q Question, next func(context.Context) (string, error)) error {
 	person := &asker{question: q, next: next}
-	err := e.Run(ctx, &Task{patience: deliver.Brief, paced: q.guest, check: carryOn,
-		lock: func(context.Context, *store.Store) (func(), error) { return func() {}, nil },
-		begin: func(r *run, _ context.Context) error {
-			person.run, r.sources = r, []intake.Source{person}
-			r.outbox.KeepToOwn()
-			r.onClose(func() { person.leave(ctx.Err() != nil || q.guest) }) // a guest would never see a later answer
-			return nil
-		}})
+	err := e.Run(ctx, ownMessages(func(r *run) error {
+		person.run, r.sources = r, []intake.Source{person}
+		r.onClose(func() { person.leave(ctx.Err() != nil || e.guest) }) // a guest would never see a later answer
+		return nil
+	}))
 	if err == nil || person.waiting == 0 {
 		return err
 	}
@@ -53,6 +50,30 @@ func (e *Engine) Submit(ctx context.Context, q Question) error {
 		_, err := e.partsOf(st).enqueue(ctx, q, 0)
 		return err
 	})
+}
+
+// Send is Submit for an engine that has no Run: it calls stored once the message is in the outbox, and then
+// delivers it. Unlike Ask, it leaves the message there when ctx ends, and any number may be under way at once.
+func (e *Engine) Send(ctx context.Context, q Question, stored func()) error {
+	if err := q.Check(); err != nil {
+		return err
+	}
+	return New(e.Project(), e.opts).Run(ctx, ownMessages(func(r *run) error {
+		_, err := r.enqueue(ctx, q, r.outbox.Slot())
+		if err == nil {
+			stored()
+		}
+		return err
+	}))
+}
+
+// ownMessages is the Task that takes no changes in, and sends only the messages that carry its slot.
+func ownMessages(begin func(*run) error) *Task {
+	return &Task{patience: deliver.Brief, lock: noLock, check: carryOn, begin: func(r *run, _ context.Context) error {
+		r.sources = nil
+		r.outbox.KeepToOwn()
+		return begin(r)
+	}}
 }
 
 // asker is the source of an Ask: a person, who sends one message at a time.

@@ -34,6 +34,7 @@ type Options struct {
 // Engine is safe for concurrent use.
 type Engine struct {
 	opts      Options
+	guest     bool // it serves a Guest
 	project   atomic.Pointer[project.Project]
 	woken     chan struct{}
 	recorder  recorder

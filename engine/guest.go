@@ -17,7 +17,7 @@ import (
 )
 
 // Guest is all that a coding agent may do with a project: read findings, have changes reviewed, and talk.
-// It is told nothing of a file that is closed to the reviewer. See deliver.GuestRoute for what its words count for.
+// It gets no text or finding of a file that is closed to the reviewer. See deliver.GuestRoute for what its words count for.
 // A Guest serves one request.
 type Guest struct {
 	engine *Engine
@@ -30,6 +30,7 @@ type Guest struct {
 func NewGuest(p *project.Project) *Guest {
 	g := &Guest{}
 	g.engine = New(p, Options{Events: g.hear})
+	g.engine.guest = true
 	return g
 }
 
@@ -129,7 +130,6 @@ func (g *Guest) ask(ctx context.Context, q Question) (string, error) {
 	if strings.TrimSpace(q.Text) == "" {
 		return "", problem.Setup("Say what you want to know.", "the message is empty")
 	}
-	q.guest = true
 	err := g.engine.Ask(ctx, q)
 	g.mu.Lock()
 	defer g.mu.Unlock()

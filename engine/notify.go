@@ -50,7 +50,7 @@ func (p *parts) setObstacle(err error) {
 
 // startNotifier does nothing for a run whose result somebody reads, or that stores nothing.
 func (r *run) startNotifier() {
-	if !r.task.paced || r.opts.DryRun {
+	if !r.task.notifies || r.opts.DryRun {
 		return
 	}
 	if err := r.project.MayRun("notify.command"); err != nil && r.project.Config.Notify.Command != "" {

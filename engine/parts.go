@@ -48,7 +48,7 @@ func (p *parts) close() {
 func (e *Engine) withRunner(ctx context.Context, use func(*parts, *deliver.Runner) error) error {
 	e.tellWithheld()
 	project, cfg := e.Project(), e.Project().Config
-	runner := &deliver.Runner{Config: cfg, Events: e.emit, CheckConfig: func(context.Context) error { return nil }}
+	runner := &deliver.Runner{Config: cfg, Events: e.emit, ForGuest: e.guest, CheckConfig: func(context.Context) error { return nil }}
 	open := project.OpenStore
 	if e.opts.DryRun {
 		open, runner.Agent, runner.Limits = project.ScratchStore, deliver.DryAgent{Events: e.emit}, config.Limits{ParallelTurns: 1}

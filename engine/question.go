@@ -27,8 +27,6 @@ type Question struct {
 	Name    string // a prompt rule's conversation, or "project"
 	Finding string // the id of the finding that it argues with
 	Teaches bool   // the person wrote it, so the agent may draw a lesson from it
-
-	guest bool // see Guest
 }
 
 // Check refuses a text that is empty or too long.
@@ -52,7 +50,7 @@ func (p *parts) enqueue(ctx context.Context, q Question, slot int) (id int64, er
 	if err := p.address(ctx, &job, q); err != nil {
 		return 0, err
 	}
-	if q.guest {
+	if p.guest {
 		job.Route = deliver.GuestRoute
 	} else if job.AboutFinding != "" {
 		if _, err := p.findings.Reply(job.AboutFinding, store.Person, job.Note); err != nil {

@@ -88,9 +88,6 @@ func (r *run) open(ctx context.Context) (err error) {
 	}
 	r.spaces = r.newWorkspaces(r.checkout)
 	r.runner.Workspaces, r.runner.CheckConfig, r.runner.Check = r.spaces, r.checkConfig, r.checker()
-	if !r.task.paced {
-		r.runner.Limits.TurnsPerHour = 0
-	}
 	ended := func() {
 		r.attemptsEnded.Add(1)
 		r.wake()

@@ -21,6 +21,7 @@ func Scan(top string) *Task {
 
 // beginScan records nothing until the budgets and the connection allow the scan.
 func (r *run) beginScan(ctx context.Context, top string) (err error) {
+	r.runner.Limits.TurnsPerHour = 0 // it has budgets of its own
 	if r.watched, err = r.spaces.watch(ctx); err != nil {
 		return err
 	}

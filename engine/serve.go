@@ -14,10 +14,9 @@ import (
 // The tasks of the service. Neither starts a server until there is something to deliver.
 var (
 	// Serve is Watch.
-	Serve = &Task{lasts: true, paced: true, lock: asOwner("service run"), begin: (*run).beginServe, check: carryOn}
+	Serve = &Task{lasts: true, notifies: true, lock: asOwner("service run"), begin: (*run).beginServe, check: carryOn}
 	// ServeCommits is a hook's worker that stays. Like one, it makes way for `watch` and `scan`.
-	ServeCommits = &Task{lasts: true, paced: true, begin: (*run).beginServeCommits, check: (*run).checkServeCommits,
-		lock: func(context.Context, *store.Store) (func(), error) { return func() {}, nil }}
+	ServeCommits = &Task{lasts: true, notifies: true, lock: noLock, begin: (*run).beginServeCommits, check: (*run).checkServeCommits}
 )
 
 var errNoHooks = problem.Setup("Run `hypervigilant hooks install`.", "the git hooks are not installed, so no commit is noticed")

@@ -12,7 +12,7 @@ import (
 // A Task says what a Run takes in, and when it ends.
 type Task struct {
 	lasts    bool // it waits for more when everything is delivered, and outlasts any failure
-	paced    bool // turns_per_hour applies
+	notifies bool // nobody reads its result
 	patience deliver.Patience
 	tick     time.Duration // the longest time between steps; 0 leaves them to what happens
 
@@ -23,15 +23,17 @@ type Task struct {
 
 var (
 	// Watch delivers saves and commits as they come.
-	Watch = &Task{lasts: true, paced: true, lock: asOwner("watch"), begin: (*run).beginWatch, check: carryOn}
+	Watch = &Task{lasts: true, notifies: true, lock: asOwner("watch"), begin: (*run).beginWatch, check: carryOn}
 	// Once delivers what has changed since the last run.
-	Once = &Task{paced: true, patience: deliver.Brief, lock: asOwner("watch --once"), begin: (*run).beginOnce, check: carryOn}
+	Once = &Task{notifies: true, patience: deliver.Brief, lock: asOwner("watch --once"), begin: (*run).beginOnce, check: carryOn}
 )
 
 // asOwner is the lock of the tasks that advance the snapshot, of which one runs at a time.
 func asOwner(command string) func(context.Context, *store.Store) (func(), error) {
 	return func(_ context.Context, st *store.Store) (func(), error) { return st.Own(command) }
 }
+
+func noLock(context.Context, *store.Store) (func(), error) { return func() {}, nil }
 
 func carryOn(*run) error { return nil }
 

@@ -27,7 +27,7 @@ var errStartOver = errors.New("start over")
 
 // work is the Task of the hook's worker. Its only source is the queue of commits.
 var work = &Task{
-	paced: true, patience: deliver.Patience{Span: workerPatience}, tick: workerCheck,
+	notifies: true, patience: deliver.Patience{Span: workerPatience}, tick: workerCheck,
 	lock: func(ctx context.Context, st *store.Store) (func(), error) { return st.Lock(ctx, store.WorkerLock) },
 	begin: func(r *run, _ context.Context) error {
 		r.say(event.Info, fmt.Sprintf("Worker (pid %d) started at %s", os.Getpid(), time.Now().Format(time.DateTime)))
