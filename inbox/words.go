@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"hypervigilant/internal/diff"
-	"hypervigilant/internal/webpage"
 )
 
 // maxWordBytes bounds the edits whose words are compared.
@@ -24,7 +23,7 @@ type words struct {
 func wordsOf(lines []string) (w words) {
 	for i, line := range lines {
 		at := 0
-		for _, word := range webpage.Words(line) {
+		for _, word := range diff.Words(line) {
 			w.texts, w.lines, w.places = append(w.texts, word), append(w.lines, i), append(w.places, stretch{at, at + len(word)})
 			at, w.bytes = at+len(word), w.bytes+len(strings.TrimSpace(word))
 		}

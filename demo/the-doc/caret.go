@@ -6,7 +6,6 @@ import (
 	"unicode/utf16"
 
 	"hypervigilant/internal/diff"
-	"hypervigilant/internal/webpage"
 )
 
 // draft is what the editor holds. Start and End are its selection, in the UTF-16 units that a browser counts.
@@ -32,7 +31,7 @@ func (d draft) become(text string) draft {
 func moveCaret(before, after string, at int) int {
 	before, after = before+"\n", after+"\n" // so that the last line is like the others
 	startsLine := at == 0 || before[at-1] == '\n'
-	moved, hunk, isInside := locate(joined(before, compare(before, after, lines)), at, startsLine)
+	moved, hunk, isInside := locate(joined(before, diff.SplicesBy(lines, before, after)), at, startsLine)
 	if isInside {
 		moved += moveAmongWords(before[hunk.Start:hunk.End], hunk.New, at-hunk.Start, startsLine)
 	}
@@ -41,11 +40,11 @@ func moveCaret(before, after string, at int) int {
 
 func moveAmongWords(before, after string, at int, startsLine bool) int {
 	// In a few words, a comparison may match a space at the cost of the word that holds the caret.
-	old, now := webpage.Words(before), webpage.Words(after)
+	old, now := diff.Words(before), diff.Words(after)
 	if word, into := wordAt(old, at); !startsLine && standsOnce(old, word) && standsOnce(now, word) {
 		return len(strings.Join(now[:slices.Index(now, word)], "")) + into
 	}
-	moved, words, isInside := locate(compare(before, after, webpage.Words), at, startsLine)
+	moved, words, isInside := locate(diff.SplicesBy(diff.Words, before, after), at, startsLine)
 	if isInside && !startsLine {
 		return moved + len(words.New)
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"hypervigilant/internal/diff"
-	"hypervigilant/internal/webpage"
 )
 
 // overlap is some lines that the draft and the file have changed in ways that exclude each other.
@@ -78,7 +77,7 @@ func (m *merger) mergeLines(base string, edits []edit) {
 	}
 	byWords := func(edits []edit) []edit {
 		draft, file := sides(base, edits)
-		return bothSides(base, draft, file, webpage.Words)
+		return bothSides(base, draft, file, diff.Words)
 	}
 	words, added := byWords(edits), ""
 	if clash(words) {
@@ -119,10 +118,10 @@ func clash(edits []edit) bool {
 
 // bothSides lists the edits from the top down.
 func bothSides(base, draft, file string, cut func(string) []string) (all []edit) {
-	for _, s := range joined(base, compare(base, draft, cut)) {
+	for _, s := range joined(base, diff.SplicesBy(cut, base, draft)) {
 		all = append(all, edit{Splice: s, inDraft: true})
 	}
-	for _, s := range joined(base, compare(base, file, cut)) {
+	for _, s := range joined(base, diff.SplicesBy(cut, base, file)) {
 		all = append(all, edit{Splice: s, inFile: true})
 	}
 	slices.SortStableFunc(all, func(a, b edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })

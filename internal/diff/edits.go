@@ -2,14 +2,13 @@ package diff
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// An edit replaces the old lines [Start, End) by the new lines [ReplStart, ReplEnd).
-type edit = lcs.Diff
+// Edit replaces the old lines [Start, End) by the new lines [ReplStart, ReplEnd), counted from 0.
+type Edit = lcs.Diff
 
 // splitLines keeps each line's ending.
 func splitLines(text string) []string {
@@ -18,8 +17,8 @@ func splitLines(text string) []string {
 
 // edits turns a into b. The library's search gives up after a hundred differences, which bounds
 // its time; lines that both sides hold exactly once cut the job into pieces that it can finish.
-func edits(a, b []string) []edit {
-	whole := trim(a, b, edit{End: len(a), ReplEnd: len(b)})
+func edits(a, b []string) []Edit {
+	whole := trim(a, b, Edit{End: len(a), ReplEnd: len(b)})
 	s := search{a: a, b: b}
 	gap := whole
 	for _, at := range anchors(a, b, whole) {
@@ -33,7 +32,7 @@ func edits(a, b []string) []edit {
 }
 
 // trim narrows e to the lines between its common start and its common end.
-func trim(a, b []string, e edit) edit {
+func trim(a, b []string, e Edit) Edit {
 	for e.Start < e.End && e.ReplStart < e.ReplEnd && a[e.Start] == b[e.ReplStart] {
 		e.Start++
 		e.ReplStart++
@@ -53,11 +52,11 @@ const (
 
 type search struct {
 	a, b   []string
-	found  []edit
+	found  []Edit
 	effort int
 }
 
-func (s *search) within(gap edit) {
+func (s *search) within(gap Edit) {
 	gap = trim(s.a, s.b, gap)
 	removed, added := s.a[gap.Start:gap.End], s.b[gap.ReplStart:gap.ReplEnd]
 	depth := min(len(removed)+len(added), searchDepth)
@@ -69,7 +68,7 @@ func (s *search) within(gap edit) {
 		return
 	}
 	for _, e := range lcs.DiffLines(removed, added) {
-		s.found = append(s.found, edit{
+		s.found = append(s.found, Edit{
 			Start: gap.Start + e.Start, End: gap.Start + e.End,
 			ReplStart: gap.ReplStart + e.ReplStart, ReplEnd: gap.ReplStart + e.ReplEnd,
 		})
@@ -79,7 +78,7 @@ func (s *search) within(gap edit) {
 type anchor struct{ a, b int }
 
 // anchors finds the longest series of lines that stand once, and in the same order, on both sides of e.
-func anchors(a, b []string, e edit) []anchor {
+func anchors(a, b []string, e Edit) []anchor {
 	const absent, repeated = -1, -2
 	if e.Start == e.End || e.ReplStart == e.ReplEnd {
 		return nil
@@ -128,50 +127,4 @@ func longestRising(all []anchor) []anchor {
 		}
 	}
 	return series
-}
-
-// A Splice puts New in the place of the bytes [Start, End) of a text.
-type Splice struct {
-	Start, End int
-	New        string
-}
-
-// Splices turns before into after, with one splice for each line that takes the place of another.
-func Splices(before, after string) (all []Splice) {
-	a, b := splitLines(before), splitLines(after)
-	line, at := 0, 0
-	offset := func(of int) int {
-		for ; line < of; line++ {
-			at += len(a[line])
-		}
-		return at
-	}
-	for _, e := range edits(a, b) {
-		for ; e.Start < e.End && e.ReplStart < e.ReplEnd; e.Start, e.ReplStart = e.Start+1, e.ReplStart+1 {
-			all = append(all, Splice{offset(e.Start), offset(e.Start + 1), b[e.ReplStart]})
-		}
-		if e.Start < e.End || e.ReplStart < e.ReplEnd {
-			all = append(all, Splice{offset(e.Start), offset(e.End), strings.Join(b[e.ReplStart:e.ReplEnd], "")})
-		}
-	}
-	return all
-}
-
-// LineMap tells where each line of before, counted from 1, stands in after. A line that was
-// replaced or removed maps to what took its place.
-func LineMap(before, after string) func(line int) int {
-	split := func(text string) []string { return splitLines(WithLF(text)) }
-	b := split(after)
-	all := edits(split(before), b)
-	return func(line int) int {
-		at := line - 1
-		if i := sort.Search(len(all), func(i int) bool { return all[i].Start > at }) - 1; i >= 0 {
-			if e := all[i]; at < e.End {
-				at = max(e.ReplStart, min(e.ReplStart+at-e.Start, e.ReplEnd-1))
-			} else {
-				at += e.ReplEnd - e.End
-			}
-		}
-		return max(1, min(at+1, len(b)))
-	}
 }

@@ -17,9 +17,6 @@ const (
 	maxNumbered = 8
 )
 
-// Edit replaces the old lines [Start, End) by the new lines [ReplStart, ReplEnd), counted from 0.
-type Edit = edit
-
 // Context is the new lines [From, To) that are shown for an edit. They may reach past the file's ends.
 // Git wants at least one line on each side.
 type Context struct {
@@ -77,7 +74,7 @@ func numbers(near []Edit) string {
 }
 
 // hunk shows the new lines [from, to), which hold the edits.
-func hunk(a, b []string, near []edit, from, to int) *gitdiff.TextFragment {
+func hunk(a, b []string, near []Edit, from, to int) *gitdiff.TextFragment {
 	first, last := near[0], near[len(near)-1]
 	leading, trailing := first.ReplStart-from, to-last.ReplEnd
 	f := &gitdiff.TextFragment{LeadingContext: int64(leading), TrailingContext: int64(trailing)}

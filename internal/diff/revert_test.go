@@ -3,7 +3,6 @@ package diff_test
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -54,11 +53,4 @@ func TestRevertKeepsEditsToOtherLines(t *testing.T) {
 			t.Fatalf("got %q, %v\nwant %q", got, err, want)
 		}
 	})
-}
-
-func TestLineMap(t *testing.T) {
-	at := diff.LineMap("a\nb\nc\nd\ne\n", "new\r\na\r\nB\r\nc\r\nd\r\n")
-	if got := []int{at(1), at(2), at(3), at(5)}; !slices.Equal(got, []int{2, 3, 4, 5}) {
-		t.Errorf("got %v", got)
-	}
 }

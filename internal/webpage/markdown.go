@@ -2,8 +2,6 @@ package webpage
 
 import (
 	"html"
-	"regexp"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/renderer"
@@ -41,10 +39,3 @@ func renderBlock(w util.BufWriter, source []byte, node ast.Node, entering bool) 
 	_, err := w.WriteString("><code>" + html.EscapeString(content) + "</code></pre>\n")
 	return ast.WalkContinue, err
 }
-
-var wordPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\p{Han}|(?:[^\P{L}\p{Han}]|[\pN\pM_])+|[ \t]+|.`)
-})
-
-// Words cuts all of a text into words, runs of spaces, and single signs. Each Han character is a word.
-func Words(text string) []string { return wordPattern().FindAllString(text, -1) }
