@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"hypervigilant/demo/internal/stage"
 	"hypervigilant/internal/config"
@@ -16,7 +17,7 @@ import (
 
 const (
 	code = "shipping.go"
-	// routes is how many turns a change of the code takes: the project's, and one for each named reviewer.
+	// routes is how many turns a save of the code takes: the project's, and one for each named reviewer.
 	routes = 3
 )
 
@@ -103,7 +104,7 @@ func (g *guardian) repairUnder(s *stage.Stage, policy, old, replacement string) 
 	if err := g.save(s, old, replacement); err != nil {
 		return err
 	}
-	return test(s)
+	return showRepair(s)
 }
 
 func (g *guardian) save(s *stage.Stage, old, replacement string) error {
@@ -116,8 +117,10 @@ func (g *guardian) save(s *stage.Stage, old, replacement string) error {
 func (g *guardian) startWorktree(s *stage.Stage) (err error) {
 	g.watcher.Stop()
 	s.Scene("With a worktree, a committed drift is repaired on the agent's own branch")
-	s.Say("The watcher is stopped, and [worktree] enabled = true is added to %s.", config.FileName)
-	if err := s.Write(config.FileName, g.Config("shipping", rules+"\n[worktree]\nenabled = true\n")); err != nil {
+	s.Say("The watcher is stopped. In %s, [worktree] enabled = true takes the place of the two reviewers.", config.FileName)
+	// They would judge the commit, and not its repair, so their findings would outlast the merge.
+	withoutReviewers, _, _ := strings.Cut(rules, "[[prompt_rules]]")
+	if err := s.Write(config.FileName, g.Config("shipping", withoutReviewers+"[worktree]\nenabled = true\n")); err != nil {
 		return err
 	}
 	if err := errors.Join(commitAll(s, "Give the agent a worktree"), s.Run("hooks", "install")); err != nil {
@@ -134,7 +137,7 @@ func (g *guardian) repairCommit(s *stage.Stage) error {
 	if err := s.Git("commit", "--quiet", "-am", "Adjust the weight fee"); err != nil {
 		return err
 	}
-	if err := g.watcher.AwaitTurns(routes); err != nil {
+	if err := g.watcher.AwaitTurns(1); err != nil {
 		return err
 	}
 	s.Say("Your checkout is as you left it.")
@@ -149,7 +152,14 @@ func (g *guardian) merge(s *stage.Stage) error {
 			return err
 		}
 	}
-	return test(s)
+	return showRepair(s)
+}
+
+func showRepair(s *stage.Stage) error {
+	if err := test(s); err != nil {
+		return err
+	}
+	return s.Run("findings")
 }
 
 func commitAll(s *stage.Stage, message string) error {

@@ -14,11 +14,10 @@ func TestEachDriftIsReportedAndRepaired(t *testing.T) {
 	run.Finish(0,
 		`^ok\s+shipping`,
 		`to named:`, `to named:`, `^--- FAIL`,
-		`^Policy: ask`, `^\+\sFreeFrom += 5000`, `of this turn: y$`, `^The agent wrote`, `^ok\s+shipping`,
-		`^Policy: yolo`, `^\+\sBaseFee += 940`, `^\+\sBaseFee += 490`, `^ok\s+shipping`,
+		`^Policy: ask`, `^\+\sFreeFrom += 5000`, `of this turn: y$`, `^The agent wrote`, `^ok\s+shipping`, `^No open findings`,
+		`^Policy: yolo`, `^\+\sBaseFee += 940`, `^\+\sBaseFee += 490`, `^ok\s+shipping`, `^No open findings`,
 		`git commit`, `^Committed \w+ on hypervigilant/`, `^--- FAIL`,
-		`worktree diff`, `^\+\sPerKilogram = 120`, `^Merged 1 commit`, `^Removed`, `^ok\s+shipping`)
-	// The two reviewers run side by side, so either may report first.
+		`worktree diff`, `^\+\sPerKilogram = 120`, `^Merged 1 commit`, `^Removed`, `^ok\s+shipping`, `^No open findings`)
 	for _, report := range []string{"error: FreeFrom is 7500, but SPEC.md says 5000", "warning: No test expects FreeFrom to be 7500"} {
 		if before, _, _ := strings.Cut(run.Output(), "--- FAIL"); !strings.Contains(before, report) {
 			t.Errorf("the first drift was not reported as %q", report)
@@ -27,7 +26,7 @@ func TestEachDriftIsReportedAndRepaired(t *testing.T) {
 	if n := strings.Count(run.Output(), "of this turn:"); n != 1 {
 		t.Errorf("asked %d times, want once", n)
 	}
-	if strings.Contains(run.Output(), "turn 13") {
-		t.Error("three saves and a commit, each to three routes, took more than twelve turns")
+	if strings.Contains(run.Output(), "turn 11") {
+		t.Error("three saves to three routes, and a commit to one, took more than ten turns")
 	}
 }
