@@ -60,7 +60,7 @@ func (s *Server) act(w http.ResponseWriter, r *http.Request) {
 		result, err = do(a)
 	}
 	if err != nil {
-		result = outcome{Text: explain(err), Failed: true}
+		result = outcome{Text: problem.Lines(err), Failed: true}
 	}
 	s.web.Tell()
 	w.Header().Set("Content-Type", "application/json")

@@ -67,7 +67,7 @@ func TestTheAddressOutlastsARestartUnlessItsPortIsTaken(t *testing.T) {
 	if !problem.IsSetup(err) {
 		t.Fatalf("a taken port gives %v", err)
 	}
-	holds(t, explain(err), "cannot have port "+was.Port(), "--port")
+	holds(t, problem.Lines(err), "cannot have port "+was.Port(), "--port")
 	moved, _ := serve(t, dir)
 	holds(t, moved, "http://127.0.0.1:", "!"+was.Path)
 	holds(t, get(moved), "No projects yet")

@@ -3,7 +3,6 @@ package inbox
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -28,7 +27,7 @@ func Alone(e *engine.Engine, opts engine.Options) func() []Project {
 		p := e.Project()
 		next, err := p.Reload()
 		if err != nil {
-			return []Project{{Name: p.Config.Project, Root: p.Root, Trouble: explain(err)}}
+			return []Project{{Name: p.Config.Project, Root: p.Root, Trouble: problem.Lines(err)}}
 		} else if next != p {
 			e = engine.New(next, opts)
 		}
@@ -52,10 +51,6 @@ func (s *summary) Waiting() int { return len(s.Jobs) + s.QueuedCommits }
 
 func (s *summary) isReadable() bool { return s.Engine != nil && s.Failure == "" }
 
-func explain(err error) string {
-	return strings.TrimSpace(err.Error() + "\n" + problem.Cure(err))
-}
-
 // overdue holds the roots with a read that has outlasted readPatience. No other is begun until that returns.
 type overdue struct{ roots sync.Map }
 
@@ -68,7 +63,7 @@ func readEach[T any](o *overdue, projects []*summary, read func(*summary) (T, er
 			all.Go(func() {
 				var err error
 				if results[i], err = patiently(o, p.Root, func() (T, error) { return read(p) }); err != nil {
-					p.Failure = explain(err)
+					p.Failure = problem.Lines(err)
 				}
 			})
 		}

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"hypervigilant/internal/problem"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/worktree"
 )
@@ -26,7 +27,7 @@ func (p *page) loadStatus() {
 		c := statusCard{card: card{s}, Budget: s.Engine.Project().Config.Limits.TokensPerDay}
 		commits, err := s.Engine.Unmerged(p.ctx)
 		if err != nil {
-			c.WorktreeError = explain(err)
+			c.WorktreeError = problem.Lines(err)
 		}
 		for i, own := range commits {
 			if c.Unmerged = append(c.Unmerged, unmergedCommit{Own: own}); i < shownCommits {

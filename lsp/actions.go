@@ -3,7 +3,6 @@ package lsp
 import (
 	"context"
 	"slices"
-	"strings"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 	"go.lsp.dev/jsonrpc2"
@@ -67,7 +66,7 @@ func (s *server) codeActions(ctx context.Context, params *codeActionParams) (any
 }
 
 func action(verb, command string, m mark) protocol.CodeAction {
-	title := verb + ": " + display.Clip(strings.Join(strings.Fields(m.message), " "), titleBytes)
+	title := verb + ": " + display.ClipLine(m.message, titleBytes)
 	return protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{m.diagnostic()},
 		Command: &protocol.Command{Title: title, Command: command, Arguments: []any{m.id}}}
 }

@@ -38,7 +38,7 @@ func (w *Writer) conventions(ctx context.Context, changes []change.Change) (part
 	room, given := limit, map[convention]bool{}
 	for _, c := range w.readConventions(ctx, foldersAbove(changes)) {
 		p := part{name: c.path, bearsOn: c.bearsOn}
-		text := display.Clip(strings.TrimSpace(c.text), limit/2-len(" […]"))
+		text := display.Clip(strings.TrimSpace(c.text), limit/2-len(display.CutMark))
 		switch same := (convention{folder: c.folder, text: text}); {
 		case text == "" || given[same]:
 			p.withdrawal = fmt.Sprintf("The conventions that you were given from %q no longer hold.", c.path)

@@ -11,6 +11,7 @@ import (
 
 	"hypervigilant/demo/internal/pretend"
 	"hypervigilant/demo/internal/stage"
+	"hypervigilant/internal/config"
 	"hypervigilant/internal/letta"
 	"hypervigilant/internal/testkit/standin"
 	"hypervigilant/internal/ui"
@@ -23,25 +24,25 @@ type routing struct {
 	PrepareOnly  bool   `help:"Write the folder and both configurations, keep them, and contact nobody."`
 }
 
-// lane is one configuration, and the save that shows it at work.
-type lane struct {
+// setup is one configuration, and the save that shows it at work.
+type setup struct {
 	name, model, include, instructions string
 	file, text, old, replacement       string
 	paint                              color.Attribute
 }
 
-func (l lane) configFile() string { return l.name + ".toml" }
+func (c setup) configFile() string { return c.name + ".toml" }
 
 func main() {
 	stage.Main("model-routing", "Sends code to one model and notes to another, with one folder and one agent.", &routing{})
 }
 
-func (r *routing) lanes() []lane {
+func (r *routing) setups() []setup {
 	primary, economy := "letta/auto", "openai/gpt-5.6-luna"
 	if r.StandIn {
 		primary, economy = standin.Handle, standin.SmallHandle
 	}
-	return []lane{{
+	return []setup{{
 		name: "code", model: cmp.Or(r.PrimaryModel, primary), include: "src/**", paint: color.FgMagenta,
 		instructions: "Review the code for mistakes.",
 		file:         "src/retry.go", text: "package retry\n\nconst Attempts = 3\n", old: "= 3", replacement: "= 0",
@@ -55,7 +56,7 @@ func (r *routing) lanes() []lane {
 func (r *routing) Play(s *stage.Stage) error {
 	s.Title("Model routing", "One folder and one agent. Two configurations send code to one model and notes to a cheaper one.")
 	if r.PrepareOnly {
-		r.ID = cmp.Or(r.ID, "agent-REPLACE-ME")
+		r.ID = cmp.Or(r.ID, config.PlaceholderAgent)
 		return s.Steps(r.prepare, r.handOver)
 	}
 	if err := s.Cast(&r.Agent, think); err != nil {
@@ -72,11 +73,11 @@ func think(r standin.Request) standin.Step {
 func (r *routing) prepare(s *stage.Stage) error {
 	s.Scene("Two configurations")
 	files := map[string]string{}
-	for _, l := range r.lanes() {
-		keys := fmt.Sprintf("model = %q\ninclude = [%q]\nstate_dir = %q\n", l.model, l.include, ".hypervigilant/"+l.name)
-		files[l.file] = l.text
-		files[l.configFile()] = r.Config(l.name, keys+fmt.Sprintf("mode = \"review\"\ninstructions = %q\n", l.instructions))
-		s.Term.Printf("%s\n%s", ui.Bold(l.configFile()), ui.Text(keys))
+	for _, c := range r.setups() {
+		keys := fmt.Sprintf("model = %q\ninclude = [%q]\nstate_dir = %q\n", c.model, c.include, ".hypervigilant/"+c.name)
+		files[c.file] = c.text
+		files[c.configFile()] = r.Config(c.name, keys+fmt.Sprintf("mode = \"review\"\ninstructions = %q\n", c.instructions))
+		s.Term.Printf("%s\n%s", ui.Bold(c.configFile()), ui.Text(keys))
 	}
 	return s.Enter("project", files)
 }
@@ -85,8 +86,8 @@ func (r *routing) handOver(s *stage.Stage) error {
 	s.Keep = true
 	s.Scene("Run them yourself, once both name your agent")
 	s.Show("cd", s.Dir)
-	for _, l := range r.lanes() {
-		s.Show("hypervigilant", "watch", "--config", l.configFile(), "&")
+	for _, c := range r.setups() {
+		s.Show("hypervigilant", "watch", "--config", c.configFile(), "&")
 	}
 	return nil
 }
@@ -94,8 +95,8 @@ func (r *routing) handOver(s *stage.Stage) error {
 func (r *routing) watch(s *stage.Stage) error {
 	s.Scene("Two watchers")
 	var watchers []*stage.Watcher
-	for _, l := range r.lanes() {
-		w, err := s.Watch(stage.Watch{Args: []string{"--config", l.configFile()}, Prefix: color.New(l.paint).Sprintf("%-5s │ ", l.name)})
+	for _, c := range r.setups() {
+		w, err := s.Watch(stage.Watch{Args: []string{"--config", c.configFile()}, Prefix: color.New(c.paint).Sprintf("%-5s │ ", c.name)})
 		if err != nil {
 			return err
 		}
@@ -103,8 +104,8 @@ func (r *routing) watch(s *stage.Stage) error {
 		watchers = append(watchers, w)
 	}
 	s.Scene("Each save goes to one of them")
-	for i, l := range r.lanes() {
-		if err := s.Edit(l.file, l.old, l.replacement); err != nil {
+	for i, c := range r.setups() {
+		if err := s.Edit(c.file, c.old, c.replacement); err != nil {
 			return err
 		}
 		if err := watchers[i].AwaitTurns(1); err != nil {
@@ -118,12 +119,12 @@ func (r *routing) showConversations(s *stage.Stage) error {
 	s.Scene("What the server has on record")
 	return s.Connect(&r.Agent, func(client *letta.Client) error {
 		all, err := client.Conversations(s.Ctx, r.ID)
-		for _, l := range r.lanes() {
-			ours, listErr := s.Conversations("--config", l.configFile())
+		for _, c := range r.setups() {
+			ours, listErr := s.Conversations("--config", c.configFile())
 			err = errors.Join(err, listErr)
-			for _, c := range all {
-				if slices.Contains(ours, c.ID) {
-					s.Term.Printf("%-5s  %s  %s\n", l.name, c.ID, ui.Bold(c.Model))
+			for _, held := range all {
+				if slices.Contains(ours, held.ID) {
+					s.Term.Printf("%-5s  %s  %s\n", c.name, held.ID, ui.Bold(held.Model))
 				}
 			}
 		}

@@ -179,9 +179,8 @@ func expectOpen(s *stage.Stage, places ...string) (open []event.Issue, err error
 	if err := s.JSON(&open, "findings"); err != nil {
 		return nil, err
 	}
-	place := func(f event.Issue) string { return fmt.Sprintf("%s:%d", f.Path, f.Line) }
-	slices.SortFunc(open, func(a, b event.Issue) int { return strings.Compare(place(a), place(b)) })
-	if !slices.EqualFunc(open, places, func(f event.Issue, want string) bool { return place(f) == want }) {
+	slices.SortFunc(open, func(a, b event.Issue) int { return strings.Compare(a.Place(), b.Place()) })
+	if !slices.EqualFunc(open, places, func(f event.Issue, want string) bool { return f.Place() == want }) {
 		return nil, fmt.Errorf("the open findings should be at %v, and are %v", places, open)
 	}
 	return open, nil

@@ -155,3 +155,16 @@ type Skip struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 }
+
+// Halves indexes changes by path, with each rename as a deletion and an addition.
+func Halves(changes []Change) map[string]Change {
+	files := make(map[string]Change, len(changes))
+	for _, c := range changes {
+		if c.OldPath != "" {
+			files[c.OldPath] = Change{Path: c.OldPath, Old: c.Old}
+			c.OldPath, c.Old = "", nil
+		}
+		files[c.Path] = c
+	}
+	return files
+}

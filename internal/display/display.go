@@ -14,10 +14,18 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// CutMark follows a text that Clip has cut. It comes on top of maxBytes.
+const CutMark = " […]"
+
 // Clip cuts text that is longer than maxBytes, between two characters, and marks the cut.
 func Clip(text string, maxBytes int) string {
 	if len(text) <= maxBytes {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxBytes], "") + " […]"
+	return strings.ToValidUTF8(text[:maxBytes], "") + CutMark
+}
+
+// ClipLine is Clip for a text that must stand on one line. Each run of white space becomes one space.
+func ClipLine(text string, maxBytes int) string {
+	return Clip(strings.Join(strings.Fields(text), " "), maxBytes)
 }

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// BriefBytes is the room for lessons in a brief. A model with a small window gets a sixteenth of that window.
-	BriefBytes   = 8 << 10
+	// briefRoom is the room for lessons in a brief. A model with a small window gets a sixteenth of that window.
+	briefRoom    = 8 << 10
 	minBriefRoom = 2 << 10 // holds the largest lesson
 
 	// toldKey is the entry of store.Context.Told that lists the lessons which a conversation holds.
@@ -59,7 +59,7 @@ func (t *Tools) Brief(ctx context.Context, told map[string]string, changes []cha
 		parts = append(parts, t.withdrawal(withdrawn))
 	}
 
-	room := BriefBytes
+	room := briefRoom
 	if window > 0 {
 		room = max(min(room, window/16), minBriefRoom)
 	}

@@ -123,8 +123,7 @@ func (m *Memory) learn(l event.Lesson, reason string) {
 		return
 	}
 	if _, _, err := m.save(l); err != nil {
-		m.events(event.Event{Kind: event.Warning,
-			Text: strings.TrimSpace(fmt.Sprintf("%q was not kept as a lesson: %v\n%s", l.Text, err, problem.Cure(err)))})
+		m.events(event.Event{Kind: event.Warning, Text: fmt.Sprintf("%q was not kept as a lesson: %s", l.Text, problem.Lines(err))})
 	}
 }
 

@@ -163,7 +163,7 @@ func TestPastItsRoomTheBriefHasTheMostRelevant(t *testing.T) {
 	first := f.brief(told, 0, "data/a.csv", "the numbers")
 	f.want(first, true, "Sum the columns", "The newest of all", moreLessons)
 	f.want(first, false, "mutex", "Only for pictures", "oldest rule")
-	if len(first) > BriefBytes+500 {
+	if len(first) > briefRoom+500 {
 		t.Errorf("the brief has %d bytes", len(first))
 	}
 	if again := f.brief(told, 0, "data/a.csv", "the numbers"); again != "" {
@@ -172,7 +172,7 @@ func TestPastItsRoomTheBriefHasTheMostRelevant(t *testing.T) {
 	f.add("Newer still.", "")
 	next := f.brief(told, 0, "a.go", "var m sync.Mutex")
 	f.want(next, true, "A mutex is never copied", "Newer still")
-	if f.want(next, false, moreLessons); len(next) > BriefBytes/4+200 {
+	if f.want(next, false, moreLessons); len(next) > briefRoom/4+200 {
 		t.Errorf("a later message adds %d bytes", len(next))
 	}
 	if small := f.brief(map[string]string{}, 16<<10, "a.go", ""); len(small) > minBriefRoom+500 {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hypervigilant/internal/display"
+	"hypervigilant/internal/route"
 	"hypervigilant/internal/selection"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/tool"
@@ -27,7 +28,7 @@ const resultsHeading = "Best matches first. Lessons hold; all else is a record o
 // A result is one line of Recall's answer.
 type result struct {
 	label, text string
-	paths       []string // the files that it may quote
+	paths       []string // the files that it may quote; "" is none
 }
 
 func (t *Tools) recall(ctx context.Context, call tool.Call) (string, error) {
@@ -106,9 +107,7 @@ func (t *Tools) load(record store.Record, query []string) (result, error) {
 	}
 	day := turn.Started.Format(time.DateOnly)
 	paths, complete, err := t.store.PathsOf(turn)
-	if file, isFile := strings.CutPrefix(turn.Route, "file:"); isFile {
-		paths = append(paths, file)
-	}
+	paths = append(paths, route.Path(turn.Route))
 	switch {
 	case err == nil && !complete:
 		return result{}, store.ErrGone // there is no telling whether it quotes a closed file

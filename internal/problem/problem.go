@@ -40,6 +40,9 @@ func Sentences(err error) string {
 	return strings.TrimSpace(strings.TrimSuffix(err.Error(), ".") + ". " + Cure(err))
 }
 
+// Lines is a failure with its cure on a line of its own.
+func Lines(err error) string { return strings.TrimSpace(err.Error() + "\n" + Cure(err)) }
+
 // IsSetup reports whether err comes from wrong usage or configuration.
 func IsSetup(err error) bool {
 	p, ok := errors.AsType[*Problem](err)
