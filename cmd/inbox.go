@@ -9,6 +9,7 @@ import (
 	"hypervigilant/engine"
 	"hypervigilant/engine/project"
 	"hypervigilant/inbox"
+	"hypervigilant/internal/webpage"
 	"hypervigilant/service"
 )
 
@@ -73,7 +74,7 @@ func (c inboxCmd) open(app *App, address string) {
 	if c.NoOpen {
 		return
 	}
-	ticket, err := inbox.Ticket(app.Ctx, address)
+	ticket, err := webpage.Ticket(app.Ctx, address)
 	if err == nil {
 		browser.Stdout = os.Stderr // ours holds only the address
 		err = browser.OpenURL(ticket)

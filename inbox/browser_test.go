@@ -20,6 +20,7 @@ import (
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/testkit/chromium"
 	"hypervigilant/internal/testkit/standin"
+	"hypervigilant/internal/webpage"
 )
 
 const cart = `package shop
@@ -86,7 +87,7 @@ func TestInChromium(t *testing.T) {
 	browser, stop, err := chromium.Start(context.Background())
 	s.shop.Must(err)
 	t.Cleanup(stop)
-	b := openTab(browser, t, must(Ticket(t.Context(), s.address)))
+	b := openTab(browser, t, must(webpage.Ticket(t.Context(), s.address)))
 	for _, part := range []struct {
 		name string
 		run  func(tab)

@@ -12,6 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/webpage"
 )
 
 func TestOnlyThePageItselfGetsIn(t *testing.T) {
@@ -75,7 +76,7 @@ func TestTheAddressOutlastsARestartUnlessItsPortIsTaken(t *testing.T) {
 
 func TestATicketWorksOnce(t *testing.T) {
 	address, _ := serve(t, t.TempDir())
-	ticket := must(Ticket(t.Context(), address))
+	ticket := must(webpage.Ticket(t.Context(), address))
 	holds(t, ticket, "!"+must(url.Parse(address)).Path)
 	holds(t, get(ticket), "No projects yet")
 	holds(t, get(ticket), "wrong or out of date")

@@ -52,9 +52,6 @@ func Listen(opts Options) (*Server, error) {
 	return s, nil
 }
 
-// Ticket returns an address that leads to the inbox at url, once and for a minute.
-func Ticket(ctx context.Context, url string) (string, error) { return webpage.Ticket(ctx, url) }
-
 // URL is the page's address, with its secret.
 func (s *Server) URL() string { return s.web.URL() }
 
