@@ -173,11 +173,13 @@ func TestHistoryIsTrimmedAndTokensAreNot(t *testing.T) {
 
 func TestHistoryFilters(t *testing.T) {
 	st := openTestStore(t, t.TempDir())
-	addTurn(t, st, Turn{Commit: "abc123", Files: []event.File{{Event: "add", Path: "docs/a&b.md"}}, Reply: "100% Fine"})
+	addTurn(t, st, Turn{Commit: "abc123", Files: []event.File{{Event: "add", Path: "docs/a&b.md"}}, Reply: "100% Fine",
+		Findings: []event.Issue{{ID: "c0ffee", Path: "b.go", Severity: "note", Message: `Use a && b, not "<b>".`}}})
 	addTurn(t, st, Turn{Files: []event.File{{Path: "new.md", OldPath: "old.md"}}, Edits: []string{"docs2/c.md"}, Reply: "100 fine"})
 	for filter, want := range map[TurnFilter]int64{
 		{File: "docs"}: 1, {File: "docs/a&b.md"}: 1, {File: "old.md"}: 2, {File: "docs2"}: 2, {File: "add"}: 0,
 		{Commit: "ABC"}: 1, {Text: "0% fine"}: 1, {Text: "_"}: 0, {ID: 1}: 1, {Limit: 1}: 2,
+		{Text: "A && b"}: 1, {Text: `"<b>"`}: 1, {Text: "c0ffee"}: 1, {Text: "b.go"}: 1, {Text: "line"}: 0, {Text: "message"}: 0,
 	} {
 		turns, err := st.Turns(filter)
 		if err != nil || len(turns) != int(min(want, 1)) || want != 0 && turns[0].ID != want {

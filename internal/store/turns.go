@@ -112,7 +112,8 @@ func (s *Store) Turns(f TurnFilter) ([]Turn, error) {
 		AND (?2 = '' OR instr(files, 'path":' || ?2) OR instr(files, 'path":' || ?3) OR instr(edits, ?2) OR instr(edits, ?3))
 		AND (substr(commit_hash, 1, length(?4)) = ?4
 			OR (route, commit_hash) IN (SELECT route, tip FROM range_commits WHERE substr(hash, 1, length(?4)) = ?4))
-		AND (?5 = '%%' OR reply LIKE ?5 ESCAPE '\' OR findings LIKE ?5 ESCAPE '\' OR problem LIKE ?5 ESCAPE '\' OR request LIKE ?5 ESCAPE '\')
+		AND (?5 = '%%' OR reply LIKE ?5 ESCAPE '\' OR problem LIKE ?5 ESCAPE '\' OR request LIKE ?5 ESCAPE '\'
+			OR findings != '[]' AND EXISTS (SELECT 1 FROM json_tree(findings) WHERE type = 'text' AND atom LIKE ?5 ESCAPE '\'))
 		ORDER BY id DESC LIMIT ?6`, f.ID, file, folder, strings.ToLower(f.Commit), pattern, f.Limit)
 }
 
