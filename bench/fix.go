@@ -8,6 +8,7 @@ import (
 
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/glob"
+	"hypervigilant/internal/route"
 	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
 	"hypervigilant/internal/tool"
@@ -29,13 +30,20 @@ func fixes(b *bench) {
 func storeFixes(p *project, n int) (id string) {
 	st := must(store.Open(p.state))
 	defer func() { check(st.Close()) }()
-	tools := finding.NewTracker(st, "", secret.New(glob.Set{}, "")).Tools(finding.ToolOptions{Route: "project", Files: os.DirFS(p.root)})
+	tools := findingTools(p, st)
 	for range n {
 		s := p.saveCold()
-		report := arguments{"path": s.path, "quote": s.mark, "severity": "error", "message": "Unclear.", "fix": "Fixed."}
-		if result := tools.Run(p.ctx, tool.Call{Name: finding.ReportTool, Input: must(json.Marshal(report))}); result.IsError {
-			check(errors.New(result.Text))
-		}
+		reportFinding(p, tools, arguments{"path": s.path, "quote": s.mark, "severity": "error", "message": "Unclear.", "fix": "Fixed."})
 	}
 	return tools.Reported()[n-1].ID
+}
+
+func findingTools(p *project, st *store.Store) *finding.Tools {
+	return finding.NewTracker(st, "", secret.New(glob.Set{}, "")).Tools(finding.ToolOptions{Route: route.Project, Files: os.DirFS(p.root)})
+}
+
+func reportFinding(p *project, tools *finding.Tools, report arguments) {
+	if result := tools.Run(p.ctx, tool.Call{Name: finding.ReportTool, Input: must(json.Marshal(report))}); result.IsError {
+		check(errors.New(result.Text))
+	}
 }

@@ -75,12 +75,17 @@ func commitToModel(p *project) {
 	path := p.cold()
 	row(p.bench, p.name+": commit to model, with a watcher", median(11, func() time.Duration {
 		p.turn(w, path)
-		began := time.Now()
-		p.exec(p.root, "git", "commit", "-qm", "Work", path)
-		arrived := p.await(p.messages, began, "a commit was made").at
-		p.await(w.output, arrived, reply)
-		return arrived.Sub(p.lastCommit())
+		return p.timeCommit(w, path)
 	}), atMost(150*ms))
+}
+
+// timeCommit commits a file, and returns how long that took to reach the model. It waits for the reply that w prints.
+func (p *project) timeCommit(w *process, path string) time.Duration {
+	began := time.Now()
+	p.exec(p.root, "git", "commit", "-qm", "Work", path)
+	arrived := p.await(p.messages, began, "a commit was made").at
+	p.await(w.output, arrived, reply)
+	return arrived.Sub(p.lastCommit())
 }
 
 // commitToChanges has no command of its own, so it runs here: open the repository, read the commit, print each patch.

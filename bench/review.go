@@ -1,19 +1,12 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/finding"
-	"hypervigilant/internal/glob"
-	"hypervigilant/internal/secret"
 	"hypervigilant/internal/store"
-	"hypervigilant/internal/tool"
 )
 
 // review times a review of 200 files, and the reading of a full history.
@@ -75,12 +68,9 @@ func fillHistory(p *project) {
 func someFindings(p *project) []store.Finding {
 	st := must(store.OpenScratch(p.root))
 	defer func() { check(st.Close()) }()
-	tools := finding.NewTracker(st, "", secret.New(glob.Set{}, "")).Tools(finding.ToolOptions{Route: "project", Files: os.DirFS(p.root)})
+	tools := findingTools(p, st)
 	for range 20 {
-		report := arguments{"path": notePath(p.prose.IntN(10_000)), "line": 1, "severity": "warning", "message": string(p.prose.sentence())}
-		if result := tools.Run(p.ctx, tool.Call{Name: finding.ReportTool, Input: must(json.Marshal(report))}); result.IsError {
-			check(errors.New(result.Text))
-		}
+		reportFinding(p, tools, arguments{"path": notePath(p.prose.IntN(10_000)), "line": 1, "severity": "warning", "message": string(p.prose.sentence())})
 	}
 	return must(st.Findings())
 }

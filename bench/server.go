@@ -16,6 +16,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	projects "hypervigilant/engine/project"
+	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/testkit/standin"
 )
 
@@ -37,6 +38,7 @@ func startServer(ctx context.Context, dir string) *server {
 	s.model.StopRecording()
 	standin.SetLoopback(func(name, value string) { check(os.Setenv(name, value)) }, s.model.URL)
 	s.rig = must(standin.StartRig(ctx, dir, s.model))
+	check(os.Setenv(runtime.StoreVariable, s.rig.Store)) // for the local backend
 	return s
 }
 
@@ -166,4 +168,18 @@ func (b *bench) tap() (url string, frames *feed) {
 func (b *bench) between(frames *feed, then time.Time, from, to string) time.Duration {
 	began := b.await(frames, then, "<"+from+">").at
 	return b.await(frames, began, "<"+to+">").at.Sub(began)
+}
+
+// reconfigure replaces a piece of the project's configuration.
+func (p *project) reconfigure(old, with string) {
+	text := string(must(os.ReadFile(p.config)))
+	if !strings.Contains(text, old) {
+		fail("the configuration has no %q", old)
+	}
+	check(os.WriteFile(p.config, []byte(strings.Replace(text, old, with, 1)), 0o644))
+}
+
+// useLocalBackend has the project start a server of its own, on the same agent store.
+func (p *project) useLocalBackend() {
+	p.reconfigure(fmt.Sprintf("backend = \"remote\"\nurl = %q\nshared_filesystem = true\n", p.rig.URL), "backend = \"local\"\n")
 }

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"hypervigilant/internal/backend/runtime"
 )
 
 // serviceRest stands for the ten minutes after which the service lets its server go.
@@ -17,8 +15,6 @@ const serviceRest = 15 * time.Second
 
 // service measures the whole product, its own server included, on the local backend.
 func service(b *bench) {
-	check(os.Setenv(runtime.StoreVariable, b.rig.Store))
-	b.later(func() { _ = os.Unsetenv(runtime.StoreVariable) })
 	b.scoped(func() { serviceAtWork(b) })
 	b.scoped(func() { serviceAtRest(b) })
 }
@@ -40,11 +36,7 @@ func serviceAtWork(b *bench) {
 	}
 	row(b, "Commit to model, with the service", median(11, func() time.Duration {
 		code.appendTo(path)
-		began := time.Now()
-		code.exec(code.root, "git", "commit", "-qm", "Work", path)
-		arrived := code.await(code.messages, began, "a commit was made").at
-		code.await(s.output, arrived, reply)
-		return arrived.Sub(code.lastCommit())
+		return code.timeCommit(s, path)
 	}), atMost(150*ms))
 	row(b, "`review` of one file, on the service's server", median(11, reviewOne), atMost(300*ms))
 
@@ -67,8 +59,7 @@ func serviceAtRest(b *bench) {
 
 func (b *bench) addToService(t *tree, flags string) *project {
 	p := b.newProject(t, b.rig.URL)
-	remote := fmt.Appendf(nil, "backend = \"remote\"\nurl = %q\nshared_filesystem = true\n", b.rig.URL)
-	check(os.WriteFile(p.config, bytes.Replace(must(os.ReadFile(p.config)), remote, []byte("backend = \"local\"\n"), 1), 0o644))
+	p.useLocalBackend()
 	p.do("service add " + flags)
 	b.later(func() { p.do("service remove") })
 	return p

@@ -2,11 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"strings"
 	"time"
-
-	"hypervigilant/internal/backend/runtime"
 )
 
 // turns times routes that run side by side, and a person's message beside a watcher.
@@ -35,9 +31,7 @@ func turns(b *bench) {
 	})
 
 	p := b.newProject(b.notes(10_000), b.rig.URL)
-	p.reconfigure(fmt.Sprintf("backend = \"remote\"\nurl = %q\nshared_filesystem = true\n", b.rig.URL), "backend = \"local\"\n")
-	check(os.Setenv(runtime.StoreVariable, b.rig.Store))
-	b.later(func() { _ = os.Unsetenv(runtime.StoreVariable) })
+	p.useLocalBackend()
 	asked := 0
 	ask := func() time.Duration {
 		asked++
@@ -50,13 +44,4 @@ func turns(b *bench) {
 	p.turn(w, notePath(0))
 	row(b, "`ask` to the model, beside a watcher, on the `local` backend", median(9, ask), atMost(150*ms))
 	note(b, "The same with no watcher, so that it starts a server", alone)
-}
-
-// reconfigure replaces a piece of the project's configuration.
-func (p *project) reconfigure(old, with string) {
-	text := string(must(os.ReadFile(p.config)))
-	if !strings.Contains(text, old) {
-		fail("the configuration has no %q", old)
-	}
-	check(os.WriteFile(p.config, []byte(strings.Replace(text, old, with, 1)), 0o644))
 }
