@@ -3,10 +3,12 @@ package selection
 import (
 	"strconv"
 	"strings"
+
+	"hypervigilant/internal/store"
 )
 
 // TempPrefix starts the name of the file through which a watched one is replaced, and of the folder that holds replaced files.
-const TempPrefix = ".hypervigilant-tmp-"
+const TempPrefix = store.TempPrefix
 
 var (
 	temporaryPrefixes = []string{

@@ -77,7 +77,7 @@ func (s *Slot) Claim(choose func([]Job) *Job) (job *Job, err error) {
 		if job = choose(jobs); job == nil {
 			return nil
 		}
-		if job.Changes, err = collect(tx, scanChange, selectChanges+"WHERE job = ? ORDER BY path", job.ID); err != nil {
+		if job.Changes, err = tx.changesOf(job.ID); err != nil {
 			return err
 		}
 		return tx.run("UPDATE jobs SET slot = ? WHERE id = ?", s.number, job.ID)
@@ -95,3 +95,6 @@ func (tx *Tx) Release(job *Job) error {
 	}
 	return tx.run("UPDATE jobs SET slot = 0 WHERE id = ?", job.ID)
 }
+
+// IsSending reports whether a process that is still there has claimed the job.
+func (s *Store) IsSending(job Job) bool { return job.slot != 0 && IsLocked(s.dir, slotLock(job.slot)) }

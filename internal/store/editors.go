@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/zeebo/xxh3"
 )
 
 // isEditorKey selects the settings that hold an editor's open files. Each is named after that editor's lock.
@@ -70,23 +69,10 @@ func (s *Store) dropLapsedList(tx *Tx, name string) error {
 	return tx.SetSetting(name, "")
 }
 
-// HasMessagesOrEditors is HasMessages, and whether AllOpenFiles has anything to read.
+// HasMessagesOrEditors reports whether a person's message waits, and whether AllOpenFiles has anything to read.
 // It is one query, so that a watcher at rest pays nothing more for editors that are not there.
 func (s *Store) HasMessagesOrEditors() (messages, editors bool, err error) {
 	err = s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM jobs WHERE cause = ?), EXISTS (SELECT 1 FROM settings WHERE "+isEditorKey+")",
 		Message).Scan(&messages, &editors)
 	return messages, editors, err
-}
-
-// FindingsHash changes whenever a finding does. It is much quicker than reading them.
-func (s *Store) FindingsHash() (uint64, error) {
-	all := xxh3.New()
-	_, err := collect(s.db, func(rows *sql.Rows) (size int, err error) {
-		var body sql.RawBytes
-		if err := rows.Scan(&body); err != nil {
-			return 0, err
-		}
-		return all.Write(body)
-	}, selectFindings)
-	return all.Sum64(), err
 }

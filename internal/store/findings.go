@@ -2,9 +2,11 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding/json"
 	"time"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
 	"hypervigilant/internal/event"
@@ -155,4 +157,17 @@ func queryFindings(db querier, query string, args ...any) ([]Finding, error) {
 		})
 	}
 	return findings, cmp.Or(err, decoders.Wait())
+}
+
+// FindingsHash changes whenever a finding does. It is much quicker than reading them.
+func (s *Store) FindingsHash() (uint64, error) {
+	all := xxh3.New()
+	_, err := collect(s.db, func(rows *sql.Rows) (size int, err error) {
+		var body sql.RawBytes
+		if err := rows.Scan(&body); err != nil {
+			return 0, err
+		}
+		return all.Write(body)
+	}, selectFindings)
+	return all.Sum64(), err
 }

@@ -2,9 +2,6 @@ package store
 
 import (
 	"database/sql"
-	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"hypervigilant/internal/change"
@@ -14,8 +11,6 @@ import (
 const (
 	MaxWrites       = 1000
 	MaxJournalBytes = 32 << 20
-
-	maxNoticePaths = 20
 )
 
 // WriteKind says on whose behalf a file was written.
@@ -124,65 +119,6 @@ func (s *Store) WritesSince(root string, id int64) ([]Write, error) {
 	return s.writes("stage = 'done' AND root = ? AND id > ?", root, id)
 }
 
-// MoveWrites records that the folder from is now at to.
-func (tx *Tx) MoveWrites(from, to string) error {
-	return tx.run("UPDATE writes SET root = ? WHERE root = ?", to, from)
-}
-
-// DropTemporaryFiles records that root has been removed, with any temporary files in it.
-func (tx *Tx) DropTemporaryFiles(root string) error {
-	if err := tx.run("DELETE FROM writes WHERE root = ? AND stage != 'done'", root); err != nil {
-		return err
-	}
-	return tx.run("UPDATE writes SET temp = '', held_until = 0 WHERE root = ?", root)
-}
-
-// LastTurnToUndo is the latest turn with a write that still stands, or 0.
-func (s *Store) LastTurnToUndo() (int64, error) {
-	return single[int64](s.db, "SELECT turn FROM writes WHERE stage = 'done' AND kind = 'agent' AND NOT undone ORDER BY id DESC LIMIT 1")
-}
-
-// MarkUndone records that nothing is left of a turn's writes.
-func (tx *Tx) MarkUndone(turn int64) error {
-	return tx.run("UPDATE writes SET undone = 1 WHERE kind = 'agent' AND turn = ?", turn)
-}
-
-// UndoNotice is what a route's next message says about its undone writes, or "".
-// Call told when that message has been acknowledged.
-func (s *Store) UndoNotice(route string) (text string, told func(*Tx) error, err error) {
-	undone, err := collect(s.db, func(rows *sql.Rows) (w Write, err error) {
-		err = rows.Scan(&w.ID, &w.Path)
-		return w, err
-	}, "SELECT id, path FROM writes WHERE undone AND NOT told AND route = ? ORDER BY id", route)
-	told = func(tx *Tx) error {
-		for _, w := range undone {
-			if err := tx.run("UPDATE writes SET told = 1 WHERE id = ?", w.ID); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return undoNotice(undone), told, err
-}
-
-func undoNotice(undone []Write) string {
-	var names []string
-	listed := map[string]bool{}
-	for _, w := range undone {
-		if !listed[w.Path] {
-			listed[w.Path] = true
-			names = append(names, strconv.Quote(w.Path))
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	if more := len(names) - maxNoticePaths; more > 0 {
-		names = append(names[:maxNoticePaths], fmt.Sprintf("and %d more", more))
-	}
-	return "The person undid your edits to " + strings.Join(names, ", ") + ". Do not make them again unless asked."
-}
-
 func (s *Store) writes(where string, args ...any) ([]Write, error) {
 	return collect(s.db, scanWrite, `SELECT id, turn, route, kind, root, path, folders, temp, stage, undone, held_until, old, new
 		FROM writes JOIN write_versions USING (id) WHERE `+where+" ORDER BY id", args...)
@@ -208,4 +144,12 @@ func scanWrite(rows *sql.Rows) (w Write, err error) {
 // HasUnseenWrites reports whether root's snapshot has writes to adopt.
 func (s *Store) HasUnseenWrites(root string) (bool, error) {
 	return single[bool](s.db, "SELECT 1 FROM writes WHERE seen = 0 AND root = ? AND (stage = 'done' OR held_until = 0) LIMIT 1", root)
+}
+
+// PendingWrites has the turn of each write that a route has made under root since it last took a job:
+// those of the turn under way, and of the attempts before it that were cut short.
+func (s *Store) PendingWrites(route, root string) (turns []int64, err error) {
+	return collect(s.db, column[int64], `SELECT turn FROM writes WHERE kind = 'agent' AND stage = 'done' AND NOT undone AND route = ?1 AND root = ?2
+		AND turn > coalesce((SELECT id FROM turns WHERE route = ?1 AND outcome IN (?3, ?4, ?5) ORDER BY id DESC LIMIT 1), 0)
+		AND turn IN (SELECT id FROM turns) ORDER BY id`, route, root, Delivered, Stopped, Unread)
 }

@@ -20,7 +20,10 @@ var ErrMemoryFull = errors.New("the memory is full")
 // lessonClockKey counts the times that a lesson was added or forgotten. Unlike the time of day, it never goes back.
 const lessonClockKey = "lesson_clock"
 
-const selectLessons = "SELECT id, text, glob, source, time, path, about, finding, shared FROM lessons WHERE "
+const (
+	lessonColumns = "id, text, glob, source, time, path, about, finding, shared"
+	selectLessons = "SELECT " + lessonColumns + " FROM lessons WHERE "
+)
 
 // Lessons lists those in force, oldest first.
 func (s *Store) Lessons() ([]event.Lesson, error) {
@@ -86,7 +89,7 @@ func (s *Store) LessonClock() (int64, error) { return lessonClock(s.db) }
 
 // WithdrawnFrom lists the forgotten lessons that a conversation may still go by, the last forgotten first.
 func (s *Store) WithdrawnFrom(conversation string) ([]event.Lesson, error) {
-	return collect(s.db, scanLesson, `SELECT id, text, glob, source, time, path, about, finding, shared FROM lesson_readers, lessons
+	return collect(s.db, scanLesson, "SELECT "+lessonColumns+` FROM lesson_readers, lessons
 		WHERE conversation = ? AND added <= offered AND forgotten > heard ORDER BY forgotten DESC`, conversation)
 }
 

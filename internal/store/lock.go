@@ -107,3 +107,6 @@ func ownerName(dir string) string {
 	name, _ := os.ReadFile(filepath.Join(dir, ownerFile))
 	return cmp.Or(string(name), "another hypervigilant")
 }
+
+// IsDelivering reports whether a watcher, a scan or the hook's worker is using the state in dir.
+func IsDelivering(dir string) bool { return IsLocked(dir, OwnerLock) || IsLocked(dir, WorkerLock) }

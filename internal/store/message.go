@@ -13,8 +13,3 @@ func (tx *Tx) EnqueueMessage(job Job, slot int) (id int64, err error) {
 func (s *Store) IsAskedBy(id int64, slot int) (bool, error) {
 	return single[bool](s.db, "SELECT 1 FROM jobs WHERE id = ? AND asker = ?", id, slot)
 }
-
-// HasMessages reports whether a person's message waits.
-func (s *Store) HasMessages() (bool, error) {
-	return single[bool](s.db, "SELECT 1 FROM jobs WHERE cause = ? LIMIT 1", Message)
-}

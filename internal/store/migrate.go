@@ -47,7 +47,7 @@ func (s *Store) upgrade(journal string) error {
 		return err
 	}
 	// This build takes these locks only after the upgrade, so their holder would not know the new tables.
-	if version > 0 && (IsLocked(s.dir, OwnerLock) || IsLocked(s.dir, WorkerLock)) {
+	if version > 0 && IsDelivering(s.dir) {
 		return problem.New("Stop its `watch`, or let its hook's worker finish, and run this again.",
 			"an earlier release of hypervigilant is using the state in %s", s.dir)
 	}

@@ -3,16 +3,15 @@ package store
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"hypervigilant/internal/drive"
-
 	"github.com/gofrs/flock"
+
+	"hypervigilant/internal/drive"
 )
 
 const moveLock = "move.lock"
@@ -60,9 +59,6 @@ func (s *Store) SaveAs(dir string) error {
 	_, err = saved.db.Exec("PRAGMA journal_mode = WAL") // which a copy does not keep
 	return errors.Join(err, saved.Close())
 }
-
-// IsDelivering reports whether a watcher, a scan or the hook's worker is using the state in dir.
-func IsDelivering(dir string) bool { return IsLocked(dir, OwnerLock) || IsLocked(dir, WorkerLock) }
 
 // isIdle reports that no process has the store open, and that its one file holds everything.
 func isIdle(dir string) bool {
@@ -127,35 +123,10 @@ func copyFile(from, to, name string) error {
 	return Replace(filepath.Join(to, name), file, 0o600)
 }
 
-// Replace writes a file so that readers, kills and power cuts find the old content or the new, whole.
-func Replace(path string, content io.Reader, mode fs.FileMode) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), ".hypervigilant-tmp-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = io.Copy(temp, content)
-	_ = temp.Chmod(mode) // some network drives have no modes
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
-}
-
 // syncDir makes a rename durable, on the systems that can.
 func syncDir(dir string) {
 	if folder, err := os.Open(dir); err == nil {
 		_ = folder.Sync()
 		_ = folder.Close()
 	}
-}
-
-// JournalRoots lists the folders that the journal's writes went to, the latest first.
-func (s *Store) JournalRoots() ([]string, error) {
-	return collect(s.db, column[string], "SELECT root FROM writes GROUP BY root ORDER BY max(id) DESC")
-}
-
-// DropWritesOutside forgets the writes under every other root.
-func (tx *Tx) DropWritesOutside(root string) error {
-	return tx.run("DELETE FROM writes WHERE root != ?", root)
 }

@@ -122,3 +122,7 @@ func (tx *Tx) Acknowledge(id int64) error {
 	}
 	return tx.run("DELETE FROM jobs WHERE id = ?", id)
 }
+
+func (tx *Tx) changesOf(job int64) ([]change.Change, error) {
+	return collect(tx, scanChange, "SELECT path, old_path, old, new FROM job_changes WHERE job = ? ORDER BY path", job)
+}

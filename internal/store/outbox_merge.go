@@ -9,10 +9,7 @@ import (
 	"hypervigilant/internal/change"
 )
 
-const (
-	selectChanges  = "SELECT path, old_path, old, new FROM job_changes "
-	selectOutlines = "SELECT path, old_path, size, substr(old, 1, 16), substr(new, 1, 16) FROM job_changes WHERE job = ? ORDER BY path"
-)
+const selectOutlines = "SELECT path, old_path, size, substr(old, 1, 16), substr(new, 1, 16) FROM job_changes WHERE job = ? ORDER BY path"
 
 // outline is a stored change whose versions hold only their hash.
 type outline struct {

@@ -60,7 +60,7 @@ func TestJobsRebuildTheTreeHoweverTheyMerge(t *testing.T) {
 		}
 		deliver := func(*rapid.T) {
 			if p := oldest(); p != nil {
-				changes, err := collect(st.db, scanChange, selectChanges+"WHERE job = ? ORDER BY path", p.ID)
+				changes, err := collect(st.db, scanChange, "SELECT path, old_path, old, new FROM job_changes WHERE job = ? ORDER BY path", p.ID)
 				if must(err); len(changes) == 0 {
 					rt.Fatal("an empty job")
 				}
@@ -129,7 +129,7 @@ func TestWhichSavesMerge(t *testing.T) {
 		jobs, _ := st.Jobs()
 		var got []string
 		for _, p := range jobs {
-			changes, _ := collect(st.db, scanChange, selectChanges+"WHERE job = ? ORDER BY path", p.ID)
+			changes, _ := collect(st.db, scanChange, "SELECT path, old_path, old, new FROM job_changes WHERE job = ? ORDER BY path", p.ID)
 			got = append(got, string(changes[0].Old.Text)+">"+string(changes[0].New.Text))
 		}
 		if !slices.Equal(got, c.want) {

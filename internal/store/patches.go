@@ -1,7 +1,7 @@
 package store
 
-// MaxPatches is how many reviewed patches are remembered.
-const MaxPatches = 10_000
+// maxPatches is how many reviewed patches are remembered.
+const maxPatches = 10_000
 
 // PatchCommit returns the latest commit that brought a patch, or "".
 func (s *Store) PatchCommit(patchID string) (string, error) {
@@ -13,5 +13,5 @@ func (tx *Tx) RememberPatch(patchID, commit string) error {
 	if err := tx.run("INSERT OR REPLACE INTO patches VALUES (?, ?)", patchID, commit); err != nil {
 		return err
 	}
-	return tx.run("DELETE FROM patches WHERE rowid <= last_insert_rowid() - ?", MaxPatches)
+	return tx.run("DELETE FROM patches WHERE rowid <= last_insert_rowid() - ?", maxPatches)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"slices"
+	"strings"
 
 	"hypervigilant/internal/change"
 )
@@ -40,7 +41,7 @@ func (tx *Tx) CommitsOf(job Job) (commits []RangeCommit, err error) {
 
 // Withdraw takes a job out of the outbox, and returns its changes.
 func (tx *Tx) Withdraw(job Job) ([]change.Change, error) {
-	changes, err := collect(tx, scanChange, selectChanges+"WHERE job = ? ORDER BY path", job.ID)
+	changes, err := tx.changesOf(job.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -61,4 +62,18 @@ func (tx *Tx) EnqueueRange(job Job, commits []RangeCommit) error {
 		return err
 	}
 	return tx.Enqueue(job)
+}
+
+// CommitsWith lists the latest commits that were reviewed in a turn with that file, alone or in a range.
+func (s *Store) CommitsWith(path string, limit int) ([]string, error) {
+	return collect(s.db, column[string], `SELECT coalesce(hash, commit_hash) FROM turns
+		LEFT JOIN range_commits ON range_commits.route = turns.route AND tip = commit_hash
+		WHERE commit_hash != '' AND instr(files, 'path":' || ?) GROUP BY 1 ORDER BY max(id) DESC LIMIT ?`,
+		strings.Trim(jsonList([]string{path}), "[]"), limit)
+}
+
+// IsCommitOwed reports whether a commit waits in the outbox, alone or in a range.
+func (s *Store) IsCommitOwed(hash string) (bool, error) {
+	return single[bool](s.db, `SELECT EXISTS (SELECT 1 FROM jobs
+		WHERE commit_hash = ?1 OR (route, commit_hash) IN (SELECT route, tip FROM range_commits WHERE hash = ?1))`, hash)
 }

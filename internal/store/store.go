@@ -1,4 +1,8 @@
 // Package store keeps a project's state in one private SQLite file.
+//
+// A Store reads, and a Tx, which Update hands out, writes. The main parts are the snapshot of what has been handed on
+// (snapshot.go), the outbox of what each route is owed (outbox.go, claim.go), the history (turns.go), the journal of
+// writes (journal.go), findings and lessons. The file locks beside it (lock.go) order the processes that share it.
 package store
 
 import (

@@ -117,13 +117,6 @@ func (s *Store) Turns(f TurnFilter) ([]Turn, error) {
 		ORDER BY id DESC LIMIT ?6`, f.ID, file, folder, strings.ToLower(f.Commit), pattern, f.Limit)
 }
 
-// Tokens returns the tokens used today and in all.
-func (s *Store) Tokens() (used, total int64, err error) {
-	err = s.db.QueryRow("SELECT coalesce(sum(tokens) FILTER (WHERE day = ?), 0), coalesce(sum(tokens), 0) FROM daily_tokens", today()).
-		Scan(&used, &total)
-	return used, total, err
-}
-
 func scanTurn(rows *sql.Rows) (t Turn, err error) {
 	var started int64
 	var files, edits, findings []byte
@@ -141,5 +134,3 @@ func jsonList[T any](list []T) string {
 	text, _ := json.Marshal(append([]T{}, list...))
 	return string(text)
 }
-
-func today() string { return time.Now().Format(time.DateOnly) }

@@ -20,3 +20,12 @@ func (s *Store) DailyTokens(days int) (all []Spend, _ error) {
 	}
 	return all, nil
 }
+
+// Tokens returns the tokens used today and in all.
+func (s *Store) Tokens() (used, total int64, err error) {
+	err = s.db.QueryRow("SELECT coalesce(sum(tokens) FILTER (WHERE day = ?), 0), coalesce(sum(tokens), 0) FROM daily_tokens", today()).
+		Scan(&used, &total)
+	return used, total, err
+}
+
+func today() string { return time.Now().Format(time.DateOnly) }
