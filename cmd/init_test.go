@@ -48,7 +48,11 @@ func (s atTerminal) written(t *testing.T, root string) *config.Config {
 	if err := <-s.done; err != nil {
 		t.Fatalf("%v\n%s", err, s)
 	}
-	cfg, err := config.Load(root, "")
+	file, err := config.Read(root, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	cfg, err := file.Config(nil)
 	if err != nil {
 		t.Fatal(err)
 	}

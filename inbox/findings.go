@@ -36,7 +36,7 @@ type findingCard struct {
 func (p *page) loadFindings() {
 	view := &p.Findings
 	cards := p.matchingFindings()
-	for _, severity := range []string{finding.Error, finding.Warning, finding.Note} {
+	for _, severity := range finding.Severities() {
 		count := severityCount{Name: severity}
 		for _, c := range cards {
 			if c.Severity == severity {

@@ -35,15 +35,6 @@ type File struct {
 	values map[string]any
 }
 
-// Load reads and checks the configuration of the project at root, without personal settings.
-func Load(root, name string) (*Config, error) {
-	f, err := Read(root, name)
-	if err != nil {
-		return nil, err
-	}
-	return f.Config(nil)
-}
-
 // Read parses the named file. With no name it is hypervigilant.toml in root, else the legacy hypervigilant.json.
 func Read(root, name string) (*File, error) {
 	if name == "" {

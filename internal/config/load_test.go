@@ -32,7 +32,7 @@ func load(t *testing.T, name, text string) (*Config, error) {
 	t.Helper()
 	root := t.TempDir()
 	write(t, root, name, text)
-	return Load(root, "")
+	return readAndCheck(root, "")
 }
 
 func mustLoad(t *testing.T, name, text string) *Config {
@@ -179,19 +179,19 @@ func TestLegacyErrorsUseLegacySpelling(t *testing.T) {
 
 func TestWhichFileIsRead(t *testing.T) {
 	root := t.TempDir()
-	if _, err := Load(root, ""); !errors.Is(err, ErrNotFound) {
+	if _, err := readAndCheck(root, ""); !errors.Is(err, ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
-	_, err := Load(root, filepath.Join(root, "other.toml"))
+	_, err := readAndCheck(root, filepath.Join(root, "other.toml"))
 	wantSetup(t, err, "other.toml")
 
 	write(t, root, LegacyFileName, "broken")
 	write(t, root, FileName, required)
-	if c, err := Load(root, ""); err != nil || c.File != filepath.Join(root, FileName) || c.Batching.Explicit {
+	if c, err := readAndCheck(root, ""); err != nil || c.File != filepath.Join(root, FileName) || c.Batching.Explicit {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	write(t, root, FileName, required+strings.Repeat("\n", maxFileSize))
-	_, err = Load(root, "")
+	_, err = readAndCheck(root, "")
 	wantSetup(t, err, "larger than")
 }
 
@@ -201,7 +201,7 @@ func TestStateDirLinkedToTheRootIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, root, FileName, required)
-	_, err := Load(root, "")
+	_, err := readAndCheck(root, "")
 	wantSetup(t, err, "root or above")
 }
 
@@ -218,4 +218,12 @@ func TestRuleApplies(t *testing.T) {
 	if !all.Applies("src/a", change.Delete) || all.Applies("a", change.Add) || !adds.Applies("src/a", change.Add) || adds.Applies("src/a", change.Edit) {
 		t.Errorf("got %+v and %+v", all, adds)
 	}
+}
+
+func readAndCheck(root, name string) (*Config, error) {
+	f, err := Read(root, name)
+	if err != nil {
+		return nil, err
+	}
+	return f.Config(nil)
 }

@@ -34,7 +34,7 @@ type Excerpt struct {
 	isNotebook bool
 }
 
-// Of compares the two sides of c. Mask is as for diff.Compare.
+// Of compares the two sides of c. Mask is as for diff.Compare, but never nil.
 func Of(c change.Change, mask func(path, text string) string) *Excerpt {
 	cells, isNotebook := asCells(c)
 	d := diff.Compare(cells, alsoAsCode(mask))
@@ -155,7 +155,7 @@ func near(lines []string, e diff.Edit) diff.Context {
 // titled names a function or section whose head the context does not show.
 func (x *Excerpt) titled(c diff.Context, head int) diff.Context {
 	if c.Numbered = true; 0 <= head && head < c.From {
-		c.Title = display.Clip(strings.Join(strings.Fields(x.comparison.New[head]), " "), maxTitle)
+		c.Title = display.ClipLine(x.comparison.New[head], maxTitle)
 	}
 	return c
 }

@@ -11,7 +11,7 @@ import (
 
 // Bounds on the open findings. Errors may go to twice as many, so that notes cannot crowd one out.
 const (
-	MaxOpen         = 500 // on one branch
+	maxOpen         = 500 // on one branch
 	MaxOpenInReview = 100 // each of a review's messages lists them all
 )
 
@@ -132,7 +132,7 @@ func fold(known store.Finding, here Located, f store.Finding) store.Finding {
 }
 
 func checkRoom(v *view, all []store.Finding, f store.Finding) error {
-	room, open := MaxOpen, 0
+	room, open := maxOpen, 0
 	if v.tracker.review != "" {
 		room = MaxOpenInReview
 	}

@@ -13,6 +13,9 @@ const (
 	Note    = "note"
 )
 
+// Severities lists them, the gravest first.
+func Severities() []string { return []string{Error, Warning, Note} }
+
 // Rank orders severities from 1 for a note upwards. Any other word is 0.
 func Rank(severity string) int { return slices.Index([]string{Note, Warning, Error}, severity) + 1 }
 

@@ -100,7 +100,7 @@ func reportSpec() tool.Spec {
 			Type: "object",
 			Properties: map[string]tool.Schema{
 				"path":      {Type: "string"},
-				"severity":  {Type: "string", Enum: []string{Error, Warning, Note}},
+				"severity":  {Type: "string", Enum: Severities()},
 				"message":   {Type: "string", Description: "What goes wrong, and when."},
 				"quote":     {Type: "string", Description: "The lines at fault, copied; may be removed ones."},
 				"line":      {Type: "integer", Description: "Instead of quote, or to pick among repeats."},
@@ -155,10 +155,11 @@ func (t *Tools) Run(_ context.Context, call tool.Call) tool.Result {
 
 // tree is the files as the agent's other tools see them now.
 func (t *Tools) tree() Tree {
-	if t.opts.Files == nil {
-		return t.message()
+	tree := t.message()
+	if tree.Files != nil {
+		tree.Changes = nil
 	}
-	return Tree{Files: t.opts.Files, Branch: t.opts.Branch, Commit: t.opts.Commit, Precedes: t.opts.Precedes}
+	return tree
 }
 
 // message is the files as the turn's message shows them.

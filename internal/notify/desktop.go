@@ -71,5 +71,5 @@ func urgency(e event.Event) int {
 }
 
 func plain(text string) string {
-	return inert.Replace(display.Escape(display.Clip(strings.Join(strings.Fields(text), " "), maxLineBytes)))
+	return inert.Replace(display.Escape(display.ClipLine(text, maxLineBytes)))
 }

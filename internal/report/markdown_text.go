@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"hypervigilant/internal/diff"
 	"hypervigilant/internal/display"
 )
 
@@ -79,7 +80,7 @@ func ticksFor(text string, atLeast int) string {
 }
 
 func plain(text string) string {
-	return display.EscapeText(Defuse(strings.ReplaceAll(text, "\r\n", "\n")))
+	return display.EscapeText(Defuse(diff.WithLF(text)))
 }
 
 func prefixed(mark, text string) string {

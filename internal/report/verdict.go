@@ -70,7 +70,7 @@ func (r *Report) tally() string {
 		counts[f.Severity]++
 	}
 	var parts []string
-	for _, severity := range []string{finding.Error, finding.Warning, finding.Note} {
+	for _, severity := range finding.Severities() {
 		if n := counts[severity]; n > 0 {
 			parts = append(parts, display.Count(n, severity))
 		}

@@ -16,8 +16,8 @@ var ErrNoAnswer = errors.New("no answer from the terminal")
 // input reads lines from a terminal. Unless someone listens, it reads only while a
 // question is open, so that child processes can have the terminal in between.
 type input struct {
-	file *os.File
-	turn chan struct{} // held by the open question
+	file     *os.File
+	keyboard chan struct{} // held by the open question
 
 	mu       sync.Mutex
 	reading  bool          // a goroutine is waiting for a line
@@ -34,7 +34,7 @@ type typed struct {
 
 func newInput(stdin io.Reader) *input {
 	if file, ok := stdin.(*os.File); ok && isTerminal(file) {
-		return &input{file: file, turn: make(chan struct{}, 1)}
+		return &input{file: file, keyboard: make(chan struct{}, 1)}
 	}
 	return nil
 }

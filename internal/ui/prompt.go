@@ -106,8 +106,8 @@ func (t *Terminal) converse(ctx context.Context, talk func() error) error {
 		return ErrNoAnswer
 	}
 	select {
-	case t.input.turn <- struct{}{}:
-		defer func() { <-t.input.turn }()
+	case t.input.keyboard <- struct{}{}:
+		defer func() { <-t.input.keyboard }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
