@@ -133,6 +133,9 @@ func TestEveryConfigurationInTheDocsLoads(t *testing.T) {
 	for _, page := range append(pages, top...) {
 		page, _ = filepath.Rel(repository, page)
 		for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(published(t, page), -1) {
+			if strings.HasPrefix(block[1], "[language-server.") {
+				continue // Helix's configuration, and not ours
+			}
 			blocks++
 			text := block[1]
 			for line := range strings.Lines(required) {
