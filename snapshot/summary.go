@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hypervigilant/internal/change"
+	"hypervigilant/internal/selection"
 )
 
 // Tally counts files and their bytes.
@@ -53,7 +54,7 @@ func (t *Tree) summarise(s *Summary, d *folder, top string) {
 		s.Skipped = append(s.Skipped, change.Skip{Path: cmp.Or(d.prefix, "./"), Reason: d.fault})
 	default:
 		for _, f := range d.files {
-			if isWithin(f.path, top) {
+			if selection.Within(f.path, top) {
 				t.summariseFile(s, f)
 			}
 		}
@@ -95,11 +96,6 @@ func (s *Summary) count(f *file) {
 	}
 }
 
-func isWithin(path, top string) bool {
-	rest, ok := strings.CutPrefix(path, top)
-	return top == "." || ok && (rest == "" || rest[0] == '/')
-}
-
 // Everything reads each selected file at or below top as an addition, however many there are:
 // look at Summary first. Stale are the deletions that the snapshot has yet to take.
 func (t *Tree) Everything(ctx context.Context, top string) (adds, stale []change.Change, err error) {
@@ -109,7 +105,7 @@ func (t *Tree) Everything(ctx context.Context, top string) (adds, stale []change
 	defer t.emitNotices()
 	var files []*file
 	t.locked(func() {
-		files = slices.DeleteFunc(slices.Collect(t.root.allFiles()), func(f *file) bool { return f.withheld() || !isWithin(f.path, top) })
+		files = slices.DeleteFunc(slices.Collect(t.root.allFiles()), func(f *file) bool { return f.withheld() || !selection.Within(f.path, top) })
 	})
 	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
 	found := reading{}

@@ -12,7 +12,6 @@ type attributeRule struct {
 	pattern
 	macro      string // the name that the line defines, in place of a pattern
 	attributes []string
-	overrides  bool // it comes from info/attributes, which outranks the checkout's files
 }
 
 func parseAttributes(text, base string, ignoreCase bool) (parsed []attributeRule) {
@@ -35,13 +34,47 @@ func parseAttributes(text, base string, ignoreCase bool) (parsed []attributeRule
 	return parsed
 }
 
-func (l *layer) readAttributes(file, base string, overrides bool) error {
-	text, err := readRules(file)
-	parsed := parseAttributes(text, base, l.ignoreCase)
-	l.attributes = slices.Concat(l.attributes, parsed)
-	for i := range parsed {
-		l.attributes[len(l.attributes)-1-i].overrides = overrides
+// attributeOf returns what the last rule that speaks of an attribute gives a file:
+// "true" if it is set, "false" if it is unset, or the text after its "=". Otherwise it is "".
+func attributeOf(rules []attributeRule, spelled, attribute string) (value string) {
+	name := spelled[strings.LastIndexByte(spelled, '/')+1:]
+	for i := range rules {
+		if rule := &rules[i]; rule.macro == "" && rule.matches(spelled, name, false) {
+			value = valueAfter(value, attribute, rule.attributes, rules, maxMacroDepth)
+		}
 	}
+	return value
+}
+
+// maxMacroDepth ends the expansion of macros that name each other.
+const maxMacroDepth = 3
+
+func valueAfter(value, attribute string, given []string, rules []attributeRule, depth int) string {
+	for _, word := range given {
+		switch name, assigned, assigns := strings.Cut(word, "="); {
+		case assigns && name == attribute:
+			value = assigned
+		case word == attribute:
+			value = "true"
+		case word == "-"+attribute, word == "binary" && attribute == "diff":
+			value = "false"
+		case word == "!"+attribute:
+			value = ""
+		}
+		for i := 0; depth > 0 && i < len(rules); i++ {
+			if rules[i].macro == word {
+				value = valueAfter(value, attribute, rules[i].attributes, rules, depth-1)
+			}
+		}
+	}
+	return value
+}
+
+// readAttributes adds the rules of a file. They outrank those read earlier, apart from the overriding ones.
+func (l *layer) readAttributes(file, base string) error {
+	text, err := readRules(file)
+	at := len(l.attributes) - l.overriding
+	l.attributes = slices.Concat(l.attributes[:at], parseAttributes(text, base, l.ignoreCase), l.attributes[at:])
 	return err
 }
 
@@ -60,43 +93,12 @@ func (r *rules) encrypts(name string) bool {
 	return false
 }
 
-// filterOf lets the last line that speaks of a filter decide.
-func (l *layer) filterOf(spelled string) (filter string) {
-	name := spelled[strings.LastIndexByte(spelled, '/')+1:]
-	overridden := false
-	for i := range l.attributes {
-		rule := &l.attributes[i]
-		if rule.macro != "" || overridden && !rule.overrides || !rule.matches(spelled, name, false) {
-			continue
-		}
-		if value, ok := l.filterIn(rule.attributes, maxMacroDepth); ok {
-			filter, overridden = value, rule.overrides
-		}
+// filterOf names a file's filter, or is "".
+func (l *layer) filterOf(spelled string) string {
+	if filter := attributeOf(l.attributes, spelled, "filter"); filter != "true" && filter != "false" {
+		return filter
 	}
-	return filter
-}
-
-// maxMacroDepth ends the expansion of macros that name each other.
-const maxMacroDepth = 3
-
-// filterIn is ok if the attributes set or unset the filter, directly or through a macro.
-func (l *layer) filterIn(attributes []string, depth int) (filter string, ok bool) {
-	for _, attribute := range attributes {
-		if value, isFilter := strings.CutPrefix(attribute, "filter="); isFilter {
-			filter, ok = value, true
-		} else if attribute == "-filter" || attribute == "!filter" {
-			filter, ok = "", true
-		}
-		for i := 0; depth > 0 && i < len(l.attributes); i++ {
-			if l.attributes[i].macro != attribute {
-				continue
-			}
-			if value, sets := l.filterIn(l.attributes[i].attributes, depth-1); sets {
-				filter, ok = value, true
-			}
-		}
-	}
-	return filter, ok
+	return ""
 }
 
 // namesEncryption judges a filter's name or its command. Git has no mark for encryption, so this goes by

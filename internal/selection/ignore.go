@@ -104,7 +104,7 @@ func (c *Checker) isTracked(l *layer, name string) (bool, error) {
 		}
 		out, err := git.Run(c.ctx, filepath.Join(c.root, l.top), args...)
 		if err != nil {
-			return false, explain(err)
+			return false, gitFailed(err)
 		}
 		l.tracked.files, l.tracked.read = git.Split(out), true
 		for i, file := range l.tracked.files {

@@ -27,7 +27,7 @@ func (s *Selection) private(path string) Reason {
 		}
 	}
 	// The loop has dealt with a state folder of the usual name.
-	if s.stateDir != "" && !strings.HasPrefix(s.stateDir, config.DefaultStateDir) && within(fold(path), s.stateDir) {
+	if s.stateDir != "" && !strings.HasPrefix(s.stateDir, config.DefaultStateDir) && Within(fold(path), s.stateDir) {
 		return State
 	}
 	return Open
@@ -44,9 +44,10 @@ func fold(name string) string {
 	return strings.TrimRight(norm.NFC.String(name), ". ")
 }
 
-func within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return dir != "" && ok && (rest == "" || rest[0] == '/')
+// Within reports whether name is top or lies below it. The root is ".", and nothing lies within "".
+func Within(name, top string) bool {
+	rest, ok := strings.CutPrefix(name, top)
+	return top == "." || top != "" && ok && (rest == "" || rest[0] == '/')
 }
 
 // foldedBelow is the folded path from root to a file, whichever links lead to either.
@@ -56,7 +57,7 @@ func foldedBelow(root, file string) string {
 		file = filepath.Join(root, file)
 	}
 	path, err := filepath.Rel(resolve(root), resolve(file))
-	if path = filepath.ToSlash(path); err != nil || !filepath.IsLocal(path) || within(path, ".git") {
+	if path = filepath.ToSlash(path); err != nil || !filepath.IsLocal(path) || Within(path, ".git") {
 		return ""
 	}
 	return fold(path)

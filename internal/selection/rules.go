@@ -34,6 +34,7 @@ type layer struct {
 	ignored    bool // the folder itself is, and with it all below
 	ignore     []ignoreRule
 	attributes []attributeRule
+	overriding int // how many of the last attributes come from info/attributes, which outranks every other file
 }
 
 // spell gives a path the form that the layer's patterns are matched against.
@@ -73,7 +74,7 @@ func (c *Checker) rootRules() (*rules, error) {
 	repo, err := c.repositories.at(c.ctx, c.root)
 	switch {
 	case err != nil && c.ignores:
-		return nil, explain(err)
+		return nil, gitFailed(err)
 	case repo == nil:
 		return plain, nil
 	}
@@ -95,7 +96,7 @@ func (c *Checker) rootRules() (*rules, error) {
 	if l.ignored {
 		// A repository that ignores the whole root, as one for a home folder does, has no say in it.
 		if files, err := git.Run(c.ctx, c.root, "ls-files", "-z"); err != nil {
-			return nil, explain(err)
+			return nil, gitFailed(err)
 		} else if len(files) == 0 {
 			return plain, nil
 		}
@@ -143,10 +144,11 @@ func (c *Checker) repositoryLayer(repo *repository, top string) (layer, error) {
 			return l, err
 		}
 	}
-	if err := l.readAttributes(repo.userAttributes, "", false); err != nil {
+	if err := l.readAttributes(repo.infoFile("attributes"), ""); err != nil {
 		return l, err
 	}
-	return l, l.readAttributes(repo.infoFile("attributes"), "", true)
+	l.overriding = len(l.attributes)
+	return l, l.readAttributes(repo.userAttributes, "")
 }
 
 // readFolder adds the rule files of the folder at location, whose patterns start at base.
@@ -159,7 +161,7 @@ func (c *Checker) readFolder(l *layer, location, base string, marks Marks) error
 	if !marks.has(hasAttributes) {
 		return nil
 	}
-	return l.readAttributes(filepath.Join(location, attributesName), base, false)
+	return l.readAttributes(filepath.Join(location, attributesName), base)
 }
 
 // readRules returns "" unless a regular file is there: opening a pipe would block.
@@ -192,7 +194,7 @@ func unreadable(err error) error {
 	return problem.New("Make it readable, or add its folder to exclude.", "cannot tell which files are private: %w", err)
 }
 
-func explain(err error) error {
+func gitFailed(err error) error {
 	return problem.New("Make `git status` work in this folder, or set respect_gitignore = false.",
 		"cannot tell which files git ignores: %w", err)
 }

@@ -25,7 +25,7 @@ func (a *Access) CheckWrite(ctx context.Context, name string) (Reason, error) {
 		return Unknown, err
 	}
 	for _, file := range append(control, a.configFile) {
-		if file != "" && within(folded, foldedBelow(a.root, file)) {
+		if file != "" && Within(folded, foldedBelow(a.root, file)) {
 			return Control, nil
 		}
 	}
