@@ -59,9 +59,9 @@ func (r *Repo) Between(ctx context.Context, from, to Info, filter Filter) (*Diff
 	return d, r.load(ctx, d, edits, filter)
 }
 
-// Resolution is what a merge changes beyond taking one side: the files that
+// resolution is what a merge changes beyond taking one side: the files that
 // differ from every parent, compared with the first.
-func (r *Repo) Resolution(ctx context.Context, merge Info, filter Filter) (*Diff, error) {
+func (r *Repo) resolution(ctx context.Context, merge Info, filter Filter) (*Diff, error) {
 	edits, err := r.ownEdits(ctx, merge)
 	if err != nil {
 		return nil, err
@@ -97,8 +97,8 @@ func (r *Repo) ownEdits(ctx context.Context, c Info) (own []edit, err error) {
 	return own, nil
 }
 
-// Paths names the selected files that differ between two commits, without reading them.
-func (r *Repo) Paths(ctx context.Context, from, to Info, filter Filter) (paths []string, err error) {
+// paths names the selected files that differ between two commits, without reading them.
+func (r *Repo) paths(ctx context.Context, from, to Info, filter Filter) (paths []string, err error) {
 	edits, err := r.edits(ctx, from, to)
 	for _, e := range edits {
 		if ok, _ := filter.Selects(e.path); ok {

@@ -65,9 +65,6 @@ func (c Info) Subject() string {
 	return subject
 }
 
-// Short abbreviates a hash for people.
-func Short(hash string) string { return hash[:min(len(hash), 10)] }
-
 // Info reads the commit that rev names. A commit that is not there gives ErrMissing.
 func (r *Repo) Info(ctx context.Context, rev string) (Info, error) {
 	if rev == "HEAD" {

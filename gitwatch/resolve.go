@@ -93,31 +93,6 @@ func (r resolver) describe(ctx context.Context) (Delivery, error) {
 	return Delivery{}, nil
 }
 
-func isOptedOut(message string) bool { return strings.Contains(strings.ToLower(message), "[skip hv]") }
-
-// isAgents allows for the indent that `git merge --squash` gives to the messages that it quotes.
-func isAgents(message string) bool {
-	for line := range strings.Lines(message) {
-		if strings.TrimSpace(line) == git.AgentTrailer {
-			return true
-		}
-	}
-	return false
-}
-
-// Place words the branch that a commit was made on.
-func Place(branch string) string {
-	if branch == "" {
-		return "a detached HEAD"
-	}
-	return "branch " + branch
-}
-
-// Heading is the line before a commit's message.
-func Heading(commit, branch string) string {
-	return fmt.Sprintf("Commit %s on %s:\n", commit, Place(branch))
-}
-
 func (r resolver) patch(diff *Diff, err error) (Delivery, error) {
 	if err != nil {
 		return Delivery{}, err
@@ -136,7 +111,7 @@ func (r resolver) resolvedMerge(ctx context.Context) (Delivery, error) {
 	if err != nil {
 		return Delivery{}, err
 	}
-	d, err := r.patch(r.repo.Resolution(ctx, r.commit, r.filter))
+	d, err := r.patch(r.repo.resolution(ctx, r.commit, r.filter))
 	if err != nil || d.Header == "" {
 		return summary, err
 	}
@@ -163,7 +138,7 @@ func (r resolver) summary(ctx context.Context, base string) (Delivery, error) {
 	if err != nil {
 		return Delivery{}, err
 	}
-	paths, err := r.repo.Paths(ctx, from, r.commit, r.filter)
+	paths, err := r.repo.paths(ctx, from, r.commit, r.filter)
 	if err != nil || len(paths) == 0 {
 		return Delivery{}, err
 	}
@@ -175,7 +150,7 @@ func (r resolver) summary(ctx context.Context, base string) (Delivery, error) {
 		Commit:  r.commit.Hash,
 		PatchID: "merge " + strings.Join(tips, " "),
 		Header: fmt.Sprintf("A merge or pull brought %s up to %s. This is a summary, with no diff.\nCommits: %s\nFiles: %s",
-			Place(r.entry.Branch), r.commit.Hash, Summarize(subjects), Summarize(paths)),
+			DescribeBranch(r.entry.Branch), r.commit.Hash, Summarize(subjects), Summarize(paths)),
 	}, nil
 }
 

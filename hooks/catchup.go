@@ -15,16 +15,19 @@ import (
 // hookDelay is how long after a commit its hook may still be about to run.
 const hookDelay = 2 * time.Second
 
+func (p *Project) reflog() gitwatch.Reflog { return gitwatch.Reflog{Repo: p.repo} }
+func (p *Project) cursorPath() string      { return filepath.Join(p.dir, cursorFile) }
+
 // startCatchingUp notes the end of the reflog, unless an earlier install has. Earlier commits are never queued.
 func (p *Project) startCatchingUp(ctx context.Context) error {
-	if err := os.MkdirAll(filepath.Join(p.dir, hookedDir), 0o700); err != nil || exists(filepath.Join(p.dir, cursorFile)) {
+	if err := os.MkdirAll(filepath.Join(p.dir, hookedDir), 0o700); err != nil || exists(p.cursorPath()) {
 		return err
 	}
-	cursor, err := gitwatch.Reflog{Repo: p.repo}.Cursor(ctx)
+	cursor, err := p.reflog().Cursor(ctx)
 	if err != nil {
 		return err
 	}
-	return replace(filepath.Join(p.dir, cursorFile), cursor, 0o600)
+	return replace(p.cursorPath(), cursor, 0o600)
 }
 
 // Behind reports whether CatchUp may find something. It runs no process.
@@ -36,12 +39,12 @@ func (p *Project) Behind() bool {
 // IsNext reports that no commit can have been missed before this entry. It runs no process.
 func (p *Project) IsNext(entry Entry) bool {
 	cursor, _ := p.cursor()
-	return gitwatch.Reflog{Repo: p.repo}.OnlyMovedTo(cursor, entry.Commit)
+	return p.reflog().OnlyMovedTo(cursor, entry.Commit)
 }
 
 func (p *Project) cursor() (cursor string, behind bool) {
-	text, err := os.ReadFile(filepath.Join(p.dir, cursorFile))
-	return string(text), err == nil && gitwatch.Reflog{Repo: p.repo}.Moved(string(text))
+	text, err := os.ReadFile(p.cursorPath())
+	return string(text), err == nil && p.reflog().Moved(string(text))
 }
 
 // CatchUp queues the commits that are in the reflog but ran no hook, as those of some editors do.
@@ -56,7 +59,7 @@ func (p *Project) CatchUp(ctx context.Context) error {
 	if ignoreMissing(err) != nil {
 		return err
 	}
-	made, next, err := gitwatch.Reflog{Repo: p.repo}.CommitsSince(ctx, cursor)
+	made, next, err := p.reflog().CommitsSince(ctx, cursor)
 	if err != nil {
 		return err
 	}
@@ -69,7 +72,7 @@ func (p *Project) CatchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := replace(filepath.Join(p.dir, cursorFile), next, 0o600); err != nil {
+	if err := replace(p.cursorPath(), next, 0o600); err != nil {
 		return err
 	}
 	for _, mark := range marks {
@@ -96,7 +99,7 @@ func (p *Project) queueMissed(ctx context.Context, made []gitwatch.Made, hooked 
 		if at := slices.IndexFunc(entries, func(e Entry) bool { return e.Commit == c.Hash }); at >= 0 {
 			number = entryNumber(filepath.Base(entries[at].file))
 		} else if !hooked(c) {
-			branch, err := gitwatch.Reflog{Repo: p.repo}.BranchOf(ctx, c)
+			branch, err := p.reflog().BranchOf(ctx, c)
 			if err != nil {
 				return err
 			}

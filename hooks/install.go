@@ -41,7 +41,7 @@ func (p *Project) Status(ctx context.Context) (Status, error) {
 	for _, name := range names {
 		status.Hooks = append(status.Hooks, s.hook(name))
 	}
-	status.CatchesUp = status.Complete() && exists(filepath.Join(p.dir, cursorFile)) && p.repo.KeepsReflog(ctx)
+	status.CatchesUp = status.Complete() && exists(p.cursorPath()) && p.repo.KeepsReflog(ctx)
 	return status, nil
 }
 

@@ -51,7 +51,7 @@ func For(repo *git.Repo, configFile string) *Project {
 	return p
 }
 
-// Find is For a folder.
+// Find is like For, and first finds the repository that holds root.
 func Find(root, configFile string) (*Project, error) {
 	repo, err := git.Find(root)
 	if err != nil {

@@ -151,7 +151,7 @@ func (r *commitRange) enqueue(tx *store.Tx) error {
 func (r *commitRange) note() string {
 	var note strings.Builder
 	fmt.Fprintf(&note, "%d commits on %s, up to %s, as one patch. Their messages, oldest first:\n",
-		len(r.commits), gitwatch.Place(r.last.Branch), r.last.Commit)
+		len(r.commits), gitwatch.DescribeBranch(r.last.Branch), r.last.Commit)
 	for _, c := range r.commits {
 		message := strings.TrimSpace(strings.TrimPrefix(c.Note, gitwatch.Heading(c.Hash, r.last.Branch)))
 		fmt.Fprintf(&note, "%s %s\n", gitwatch.Short(c.Hash), firstLines(message, rangeNoteSize/len(r.commits)))

@@ -132,7 +132,7 @@ func ownWorktrees(st *store.Store, source *git.Repo) ([]*Worktree, error) {
 	return slices.DeleteFunc(worktrees, func(w *Worktree) bool { return w.BelongsTo(source) != nil }), err
 }
 
-// enter checks a recorded worktree, and records its use.
+// enter resumes a recorded worktree, and records what it is now used for.
 func (w *Worktree) enter(source *git.Repo, branch string, watched bool) error {
 	if err := w.resume(source); err != nil {
 		return err

@@ -66,11 +66,11 @@ func (w *Worktree) contents(ctx context.Context) (work, ignored []string, err er
 	if err != nil || w.isMissing() {
 		return work, nil, err
 	}
-	detached, err := git.Run(ctx, w.Top, "log", "-z", "--no-show-signature", "--format=commit on no branch %h %s", "HEAD", "--not", "--branches", "--")
+	stray, err := git.Run(ctx, w.Top, "log", "-z", "--no-show-signature", "--format=commit on no branch %h %s", "HEAD", "--not", "--branches", "--")
 	if err != nil {
 		return work, nil, err
 	}
-	work = append(work, git.Split(detached)...)
+	work = append(work, git.Split(stray)...)
 	files, err := uncommitted(ctx, w.Top, "--ignored=matching")
 	for _, f := range files {
 		switch {

@@ -17,17 +17,6 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// resume checks a recorded worktree, and records where it has moved.
-func (w *Worktree) resume(source *git.Repo) error {
-	if err := w.BelongsTo(source); err != nil {
-		return err
-	}
-	if _, err := w.open(); err != nil || w.moved == nil {
-		return err
-	}
-	return w.save()
-}
-
 // create makes a worktree, after every check. With no commit the person is to edit there, so it starts at HEAD, which must be clean.
 func create(ctx context.Context, st *store.Store, source *git.Repo, cfg *config.Config, r Record, commit string) (w *Worktree, err error) {
 	if commit == "" {

@@ -28,7 +28,7 @@ type Other struct {
 	Uncommitted int    `json:"uncommitted"`
 }
 
-// Others lists the worktrees that hold work, apart from the one on the agent branch except.
+// Others lists the worktrees that hold work, leaving out the one whose agent branch is named by except.
 // It passes over one that git cannot read, which must not stand in the way of the rest.
 func Others(ctx context.Context, st *store.Store, source *git.Repo, except string) []Other {
 	worktrees, _ := ownWorktrees(st, source)

@@ -87,3 +87,14 @@ func (w *Worktree) ready(ctx context.Context) (*git.Repo, error) {
 	}
 	return repo, err
 }
+
+// resume fails unless a recorded worktree is still there and belongs to source. It records where it has moved.
+func (w *Worktree) resume(source *git.Repo) error {
+	if err := w.BelongsTo(source); err != nil {
+		return err
+	}
+	if _, err := w.open(); err != nil || w.moved == nil {
+		return err
+	}
+	return w.save()
+}

@@ -5,6 +5,22 @@ import (
 	"strings"
 )
 
+// Short abbreviates a hash for people.
+func Short(hash string) string { return hash[:min(len(hash), 10)] }
+
+// DescribeBranch words the branch that a commit was made on.
+func DescribeBranch(branch string) string {
+	if branch == "" {
+		return "a detached HEAD"
+	}
+	return "branch " + branch
+}
+
+// Heading is the line before a commit's message.
+func Heading(commit, branch string) string {
+	return fmt.Sprintf("Commit %s on %s:\n", commit, DescribeBranch(branch))
+}
+
 // Summarize gives the first few of a list, and counts the rest.
 func Summarize(items []string) string {
 	const shown = 10
