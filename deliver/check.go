@@ -56,7 +56,7 @@ func (a *attempt) runCheck(ctx context.Context) (check.Result, error) {
 	a.Events(event.Event{Kind: event.Progress, Text: "Running the check"})
 	result, err := a.Check.Run(ctx, a.workspace.Guard)
 	if err == nil {
-		a.narrator.checked(result.Event())
+		a.narrator.add(result.Event())
 	}
 	return result, err
 }

@@ -100,11 +100,11 @@ func TestAFaultyAnswerGetsOneMoreChance(t *testing.T) {
 
 func TestVerdicts(t *testing.T) {
 	for reply, want := range map[string]string{
-		"Verdict: clean":                      Clean,
-		"Fine.\r\n\r\nVERDICT: CLEAN.\r\n":    Clean,
-		"**Verdict:** _problems_":             Problems,
-		"## `Verdict: problems`":              Problems,
-		"Reads well. Verdict: clean":          Clean,
+		"Verdict: clean":                      verdictClean,
+		"Fine.\r\n\r\nVERDICT: CLEAN.\r\n":    verdictClean,
+		"**Verdict:** _problems_":             verdictProblems,
+		"## `Verdict: problems`":              verdictProblems,
+		"Reads well. Verdict: clean":          verdictClean,
 		"Verdict: clean\nBut do not merge.":   "",
 		"> Verdict: clean":                    "",
 		"> The file says so. Verdict: clean":  "",
@@ -143,7 +143,7 @@ func FuzzCutVerdict(f *testing.F) {
 	f.Add("Fine. **Verdict: clean**\n")
 	f.Fuzz(func(t *testing.T, reply string) {
 		prose, verdict := CutVerdict(reply)
-		if !strings.HasPrefix(strings.TrimSpace(reply), prose) || !slices.Contains([]string{"", Clean, Problems}, verdict) {
+		if !strings.HasPrefix(strings.TrimSpace(reply), prose) || !slices.Contains([]string{"", verdictClean, verdictProblems}, verdict) {
 			t.Errorf("%q gives %q and %q", reply, prose, verdict)
 		}
 	})

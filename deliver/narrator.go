@@ -46,27 +46,16 @@ func (n *narrator) pause() {
 }
 
 func (n *narrator) used(tool, refusal string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.tell(event.Event{Kind: event.ToolCall, Tool: n.secrets.Mask("", tool), Text: n.secrets.Mask("", refusal)})
+	n.add(event.Event{Kind: event.ToolCall, Tool: n.secrets.Mask("", tool), Text: n.secrets.Mask("", refusal)})
 }
 
-func (n *narrator) warn(text string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.tell(event.Event{Kind: event.Warning, Text: text})
-}
+func (n *narrator) warn(text string) { n.add(event.Event{Kind: event.Warning, Text: text}) }
 
+// add tells any other event as part of the turn.
 func (n *narrator) add(e event.Event) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.tell(e)
-}
-
-func (n *narrator) checked(result event.Event) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.tell(result)
 }
 
 func (n *narrator) found(issue event.Issue) {

@@ -18,8 +18,8 @@ import (
 
 // The verdicts that end a reply in a review.
 const (
-	Clean    = "clean"
-	Problems = "problems"
+	verdictClean    = "clean"
+	verdictProblems = "problems"
 )
 
 // ErrNoVerdict means that a review's turn ended in a way that shows neither problems nor their absence.
@@ -74,7 +74,7 @@ func (a *attempt) fault() (*fault, error) {
 		return nil, nil
 	case verdict == "":
 		return noVerdict, nil
-	case verdict == Problems && len(a.findings.Reported()) == 0:
+	case verdict == verdictProblems && len(a.findings.Reported()) == 0:
 		open, err := a.findings.Open()
 		if err != nil || !slices.ContainsFunc(open, func(f finding.Located) bool { return strings.Contains(a.turn.Reply, f.ID) }) {
 			return noFinding, err
@@ -103,8 +103,8 @@ func CutVerdict(reply string) (prose, verdict string) {
 	if match == nil {
 		return reply, ""
 	}
-	if verdict = Problems; strings.EqualFold(match[2], Clean) {
-		verdict = Clean
+	if verdict = verdictProblems; strings.EqualFold(match[2], verdictClean) {
+		verdict = verdictClean
 	}
 	return strings.TrimSpace(reply[:last] + match[1]), verdict
 }

@@ -1,5 +1,5 @@
 // Package engine is the one handle for a project. Each use case is written here once, and the
-// command line only parses, calls it and shows the result.
+// command line, the page, the editor and the coding agent only call it and show the result.
 //
 // Run is the middle of the program. One goroutine takes changes in (package intake) and starts
 // turns (package deliver); the turns run beside it. The two halves meet only in the store, so a

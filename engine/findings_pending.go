@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"hypervigilant/hooks"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/store"
 )
@@ -32,13 +31,11 @@ func (e *Engine) Pending(ctx context.Context) (pending Pending, err error) {
 		}
 		pending.Changes = s.Baseline && len(s.Files.New)+len(s.Files.Changed)+len(s.Files.Deleted) > 0
 	}
-	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil && queue.Installed() {
-		entries, err := queue.Pending()
-		if err != nil {
-			return pending, err
-		}
-		pending.Changes = pending.Changes || len(entries) > 0
+	entries, err := e.queuedCommits()
+	if err != nil {
+		return pending, err
 	}
+	pending.Changes = pending.Changes || len(entries) > 0
 	err = e.reading(ctx, func(st *store.Store) error {
 		jobs, err := st.Jobs()
 		if len(jobs) > 0 {

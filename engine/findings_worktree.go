@@ -2,10 +2,8 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"hypervigilant/engine/intake"
-	"hypervigilant/internal/change"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/store"
 )
@@ -24,19 +22,13 @@ func (s *inWorktree) awaitMerge(ctx context.Context, turn *store.Turn, job *stor
 		return err
 	}
 	if job.Trigger != store.Commit {
-		fixed.Changes = slices.Clone(job.Changes) // the person's own saves are in the worktree too
+		fixed.Changes = job.Changes // the person's own saves are in the worktree too
 	}
 	writes, err := s.store.WritesOf(turn.ID)
 	if err != nil {
 		return err
 	}
-	for _, w := range writes {
-		if i := slices.IndexFunc(fixed.Changes, func(c change.Change) bool { return c.Path == w.Path }); i >= 0 {
-			fixed.Changes[i].New = w.After
-		} else {
-			fixed.Changes = append(fixed.Changes, change.Change{Path: w.Path, Old: w.Before, New: w.After})
-		}
-	}
+	fixed.Changes = withWrites(fixed.Changes, writes)
 	return s.findings.AwaitMerge(turn.ID, fixed, checkout)
 }
 

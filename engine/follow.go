@@ -38,6 +38,12 @@ func (e *Engine) Subscribe(ctx context.Context, sink event.Sink) error {
 	})
 }
 
+// Follow calls changed once it has begun, and then whenever any command has changed the state, until ctx ends.
+// That covers each event that Subscribe passes on, and what has no event, such as a dismissal.
+func (e *Engine) Follow(ctx context.Context, changed func()) error {
+	return e.following(ctx, func(st *store.Store) error { return st.Watch(ctx, followCheck, changed) })
+}
+
 // following calls use with a store to which every process writes its events meanwhile.
 func (e *Engine) following(ctx context.Context, use func(*store.Store) error) error {
 	// A store that is opened for reading need not see later changes.

@@ -28,10 +28,11 @@ func (p *parts) commitHistory(ctx context.Context, filter store.TurnFilter) (h H
 		return h, ctx.Err() // git has pruned it, or it never was one
 	}
 	// A commit is in the queue, then in the outbox and then in the history, so they are read in that order.
-	queued, err := p.isQueued(d.Hash)
+	entries, err := p.queuedCommits()
 	if err != nil {
 		return h, err
 	}
+	queued := slices.ContainsFunc(entries, func(e hooks.Entry) bool { return e.Commit == d.Hash })
 	original, err := p.originalOf(ctx, checkout.Repo, d, files)
 	if err != nil {
 		return h, err
@@ -69,15 +70,6 @@ func whyUnreviewed(d *gitwatch.Diff, queued bool) string {
 		return " is queued for review."
 	}
 	return " has no review in the history; `hypervigilant review " + gitwatch.Short(d.Hash) + "` gives it one."
-}
-
-func (p *parts) isQueued(commit string) (bool, error) {
-	queue, err := hooks.Find(p.project.Root, p.project.Config.File)
-	if err != nil || !queue.Installed() {
-		return false, err
-	}
-	entries, err := queue.Pending()
-	return slices.ContainsFunc(entries, func(e hooks.Entry) bool { return e.Commit == commit }), err
 }
 
 // originalOf finds a commit that was handed on with the patch of d: what d was before a rebase or a new message.

@@ -13,10 +13,9 @@ import (
 
 // refreshHookLine brings the line that the hook prints up to date, after a change made outside a run.
 func (e *Engine) refreshHookLine(ctx context.Context, st *store.Store) {
-	p := e.Project()
-	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil && queue.Installed() {
+	if queue := e.installedQueue(); queue != nil {
 		if repo, err := e.repository(); err == nil {
-			e.setHookLine(ctx, queue, st, repo, p.CheckTrust())
+			e.setHookLine(ctx, queue, st, repo, e.Project().CheckTrust())
 		}
 	}
 }

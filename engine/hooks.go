@@ -25,6 +25,23 @@ func (e *Engine) InstallHooks(ctx context.Context, program string) (hooks.Status
 	return status, resumeQueue(queue, program)
 }
 
+// installedQueue is nil where the hooks are not installed, or no repository can be found.
+func (e *Engine) installedQueue() *hooks.Project {
+	p := e.Project()
+	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil && queue.Installed() {
+		return queue
+	}
+	return nil
+}
+
+// queuedCommits is what the hook has left for intake.
+func (e *Engine) queuedCommits() ([]hooks.Entry, error) {
+	if queue := e.installedQueue(); queue != nil {
+		return queue.Pending()
+	}
+	return nil, nil
+}
+
 // resumeQueue starts a worker for commits that have waited.
 func resumeQueue(queue *hooks.Project, program string) error {
 	if entries, err := queue.Pending(); err != nil || len(entries) == 0 && queue.Notice() == "" {

@@ -7,7 +7,6 @@ import (
 
 	"hypervigilant/deliver/prompt"
 	"hypervigilant/internal/event"
-	"hypervigilant/internal/finding"
 	"hypervigilant/internal/memory"
 	"hypervigilant/internal/problem"
 	"hypervigilant/internal/store"
@@ -58,6 +57,15 @@ func (e *Engine) Share(ctx context.Context, lesson event.Lesson) error {
 	})
 }
 
+// Reword puts a lesson with another text or glob in the place of one. It leaves SharedLessons alone.
+func (e *Engine) Reword(ctx context.Context, id, text, glob string) (lesson event.Lesson, err error) {
+	err = e.writing(ctx, func(st *store.Store) error {
+		lesson, err = e.memory(st).Reword(id, text, glob)
+		return err
+	})
+	return lesson, err
+}
+
 // Forget takes a lesson out of force. It leaves SharedLessons alone.
 func (e *Engine) Forget(ctx context.Context, id string) (lesson event.Lesson, err error) {
 	err = e.writing(ctx, func(st *store.Store) error {
@@ -69,25 +77,4 @@ func (e *Engine) Forget(ctx context.Context, id string) (lesson event.Lesson, er
 
 func (e *Engine) memory(st *store.Store) *memory.Memory {
 	return memory.New(st, e.Project().Secrets(), e.emit)
-}
-
-func (e *Engine) learnFromDismissal(ctx context.Context, reason string, dismissed []finding.Located) error {
-	if reason == "" {
-		return nil
-	}
-	return e.writing(ctx, func(st *store.Store) error {
-		e.memory(st).LearnFromDismissal(reason, issuesOf(dismissed))
-		return nil
-	})
-}
-
-func (e *Engine) forgetDismissals(ctx context.Context, reopened []finding.Located) error {
-	return e.writing(ctx, func(st *store.Store) error { return e.memory(st).ForgetDismissals(issuesOf(reopened)) })
-}
-
-func issuesOf(findings []finding.Located) (issues []event.Issue) {
-	for _, l := range findings {
-		issues = append(issues, l.Issue)
-	}
-	return issues
 }

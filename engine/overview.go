@@ -26,8 +26,7 @@ type Overview struct {
 
 // Overview says what waits and what has been spent. It changes nothing and contacts nobody.
 func (e *Engine) Overview(ctx context.Context) (o Overview, err error) {
-	dir := e.Project().StateDir
-	o.Served = store.IsLocked(dir, store.OwnerLock) || store.IsLocked(dir, store.WorkerLock)
+	o.Served = store.IsDelivering(e.Project().StateDir)
 	err = e.viewing(ctx, func(v *viewer) error {
 		var errJobs, errLast, errDays, errTokens error
 		o.Hold = v.checkout.Hold()
@@ -39,22 +38,9 @@ func (e *Engine) Overview(ctx context.Context) (o Overview, err error) {
 		o.LastError, errLast = v.store.LastError()
 		o.Days, errDays = v.store.DailyTokens(spendDays)
 		o.TokensToday, o.TokensTotal, errTokens = v.store.Tokens()
-		if err := errors.Join(errJobs, errLast, errDays, errTokens); err != nil || v.checkout.Repo == nil {
-			return err
-		}
-		queue := hooks.For(v.checkout.Repo.Repo, v.project.Config.File)
-		if !queue.Installed() {
-			return nil
-		}
-		entries, err := queue.Pending()
+		entries, errQueue := v.queuedCommits()
 		o.QueuedCommits = hooks.Count(entries)
-		return err
+		return errors.Join(errJobs, errLast, errDays, errTokens, errQueue)
 	})
 	return o, err
-}
-
-// Follow calls changed once it has begun, and then whenever any command has changed the state, until ctx ends.
-// That covers each event that Subscribe passes on, and what has no event, such as a dismissal.
-func (e *Engine) Follow(ctx context.Context, changed func()) error {
-	return e.following(ctx, func(st *store.Store) error { return st.Watch(ctx, followCheck, changed) })
 }

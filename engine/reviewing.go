@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"hypervigilant/hooks"
-	"hypervigilant/internal/store"
-)
+import "hypervigilant/internal/store"
 
 // Reviewing is which changes reach the agent without anyone asking.
 type Reviewing int
@@ -21,7 +18,7 @@ func (e *Engine) Reviewing() Reviewing {
 	if p.HasState() && store.IsLocked(p.StateDir, store.OwnerLock) {
 		return ReviewsSaves
 	}
-	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil && queue.Installed() {
+	if e.installedQueue() != nil {
 		return ReviewsCommits
 	}
 	return ReviewsNothing

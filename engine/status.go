@@ -107,7 +107,7 @@ func (p *parts) inspect(ctx context.Context, s *Status) error {
 	s.Hold = watched.Hold()
 	open, err := p.listFindings(ctx, p.store, checkout.Git(), false)
 	s.OpenFindings = len(open)
-	return errors.Join(err, p.inspectOutbox(s), p.inspectState(s), p.inspectQueue(s, checkout))
+	return errors.Join(err, p.inspectOutbox(s), p.inspectState(s), p.inspectQueue(s))
 }
 
 func (p *parts) inspectFiles(ctx context.Context, s *Status, watched *intake.Folder) error {
@@ -132,12 +132,9 @@ func (p *parts) inspectState(s *Status) error {
 	return errors.Join(errPolicy, errTokens, errLast, errRoutes)
 }
 
-func (p *parts) inspectQueue(s *Status, checkout *intake.Folder) error {
-	if checkout.Repo == nil {
-		return nil
-	}
-	queue := hooks.For(checkout.Repo.Repo, p.project.Config.File)
-	if !queue.Installed() {
+func (p *parts) inspectQueue(s *Status) error {
+	queue := p.installedQueue()
+	if queue == nil {
 		return nil
 	}
 	entries, err := queue.Pending()

@@ -27,7 +27,7 @@ func (e *Engine) TurnDetails(ctx context.Context, turns []store.Turn) (details [
 			writes, err := v.store.WritesOf(turn.ID)
 			if err == nil && len(writes) > 0 {
 				details[i].Undone = !slices.ContainsFunc(writes, func(w store.Write) bool { return !w.Undone })
-				details[i].Edits, err = v.show(ctx, netChanges(writes))
+				details[i].Edits, err = v.show(ctx, withWrites(nil, writes))
 			}
 			if err == nil && turn.Outcome == store.Unfinished {
 				details[i].ReplySoFar, err = v.replySoFar(turn.ID)
@@ -40,8 +40,9 @@ func (e *Engine) TurnDetails(ctx context.Context, turns []store.Turn) (details [
 	})
 }
 
-// netChanges has one change for each file.
-func netChanges(writes []store.Write) (changes []change.Change) {
+// withWrites returns changes as the writes have carried them on, with one for each file.
+func withWrites(changes []change.Change, writes []store.Write) []change.Change {
+	changes = slices.Clone(changes)
 	for _, w := range writes {
 		if i := slices.IndexFunc(changes, func(c change.Change) bool { return c.Path == w.Path }); i >= 0 {
 			changes[i].New = w.After

@@ -12,7 +12,7 @@ var powers = map[guard.Policy]string{
 	guard.Yolo:   "If a change is wanted, make it with Edit.",
 }
 
-// question is the paragraphs of a person's own message. Their words come last, and are the only ones that we do not quote.
+// question is the paragraphs of a message from a person or a coding agent, whose words come last. Only a person's are not quoted.
 func (w *Writer) question(t Input) []string {
 	parts := append([]string{w.Config.Instructions}, t.News...)
 	if t.Guest {

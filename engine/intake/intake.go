@@ -1,7 +1,7 @@
 // Package intake turns what has changed into jobs in the outbox.
 //
 // Saves takes them from a folder, and Commits from the queue that the git hook writes. This is the
-// one place that advances the snapshot, moves findings along with their text, and adds jobs.
+// one place that advances the snapshot, moves findings along with their text, and makes jobs of changes.
 // It never talks to the agent: delivery finds the jobs in the store.
 package intake
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -157,7 +158,7 @@ func writePrivate(file string, text []byte) error {
 	}
 	err := os.MkdirAll(filepath.Dir(file), 0o700)
 	if err == nil {
-		err = store.Replace(file, strings.NewReader(string(text)), 0o600)
+		err = store.Replace(file, bytes.NewReader(text), 0o600)
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return problem.New("Make that folder writable.", "%w", err)

@@ -8,8 +8,8 @@ import (
 	"hypervigilant/internal/store"
 )
 
-// MaxTurns is how many turns one review may take in one conversation.
-const MaxTurns = 20
+// maxTurns is how many turns one review may take in one conversation.
+const maxTurns = 20
 
 const narrow = "Review a shorter range, or leave generated files out with exclude."
 
@@ -81,8 +81,8 @@ func (p *packer) put(c change.Change, size int) error {
 		p.turns, p.free, last = append(p.turns, nil), p.budget, last+1
 	}
 	p.turns[last], p.free = append(p.turns[last], c), p.free-size
-	if len(p.turns) > MaxTurns {
-		return problem.New(narrow, "the range is too large: it needs more than %d turns of %d bytes", MaxTurns, p.budget)
+	if len(p.turns) > maxTurns {
+		return problem.New(narrow, "the range is too large: it needs more than %d turns of %d bytes", maxTurns, p.budget)
 	}
 	return nil
 }

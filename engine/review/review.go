@@ -1,4 +1,4 @@
-// Package review sends a commit, a range or the index to the agent and sums up what it found.
+// Package review sends a commit, a range, the index or the working tree to the agent, and sums up what it found.
 // What earlier runs left open is kept in the review's conversations, so a run needs no earlier state.
 package review
 
