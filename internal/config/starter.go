@@ -29,7 +29,10 @@ func (s Starter) TOML() []byte {
 	add("", "agent_id", s.AgentID)
 	add("", "model", s.Model)
 	add("\n# The files to watch, less what git ignores.\n", "include", s.Include)
-	add("", "exclude", s.Exclude)
+	file.WriteString("# What is neither watched nor shown to the agent.\n")
+	if add("", "exclude", s.Exclude); s.Exclude == nil {
+		file.WriteString("# exclude = [\"**/node_modules/**\"]\n")
+	}
 	add("\n# \"edit\" asks before each write; \"review\" never writes.\n", "mode", s.Mode)
 	add("# One conversation for the \"project\", or one \"per-file\".\n", "routing", s.Routing)
 	add("", "state_dir", s.StateDir)
