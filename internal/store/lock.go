@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -62,8 +63,11 @@ func (s *Store) Own(command string) (release func(), err error) {
 	defer cancel()
 	release, err = s.Lock(ctx, OwnerLock)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, problem.New("Stop it first, or give this configuration a state_dir of its own.",
-			"%s is in use by %s", s.dir, ownerName(s.dir))
+		owner, cure := ownerName(s.dir), "Stop it first, or give this configuration a state_dir of its own."
+		if strings.HasPrefix(owner, "hypervigilant service ") {
+			cure = "Run `hypervigilant service remove` here first; the service goes on with its other projects."
+		}
+		return nil, problem.New(cure, "%s is in use by %s", s.dir, owner)
 	} else if err != nil {
 		return nil, err
 	}
