@@ -96,11 +96,3 @@ func (d *doctor) examine(checks []check) error {
 	}
 	return &problem.Problem{Err: fmt.Errorf("%s failed", display.Count(len(failures), "check")), Setup: slices.ContainsFunc(failures, problem.IsSetup)}
 }
-
-// orCure gives err a cure unless it has a better one of its own.
-func orCure(err error, cure string) error {
-	if err == nil || problem.Cure(err) != "" {
-		return err
-	}
-	return problem.New(cure, "%w", err)
-}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"hypervigilant/engine"
 	"hypervigilant/hooks"
 	"hypervigilant/internal/display"
 	"hypervigilant/internal/git"
@@ -66,7 +67,13 @@ func (d *doctor) checkHooks() (string, error) {
 	if !status.Fires() {
 		return "", problem.New(cure, "installed, but git will not run them all")
 	}
-	return "installed in " + status.Dir, d.project.CheckTrust()
+	if err := d.project.CheckTrust(); err != nil {
+		return "", err
+	}
+	if err := checkHookProgram(hooked); err != nil {
+		return "", caution{err}
+	}
+	return "installed in " + status.Dir, nil
 }
 
 func (d *doctor) checkDrive() (string, error) {
@@ -74,7 +81,7 @@ func (d *doctor) checkDrive() (string, error) {
 	if d.project.Network {
 		kind = "network"
 	}
-	selected, err := countSelected(d.app, d.project)
+	selected, err := engine.New(d.project, d.app.engineOptions(false)).CountSelected(d.app.Ctx)
 	if err == nil && selected == 0 {
 		err = caution{problem.New("If there should be some, look at include and exclude, and at `hypervigilant status`.",
 			"no file is selected on this %s drive", kind)}

@@ -60,6 +60,21 @@ func (app *App) printable(err error) error {
 	return &problem.Problem{Err: errors.New(clean(err.Error())), Cure: clean(problem.Cure(err))}
 }
 
+// warn tells of a failure, if there is one, that does not end the command.
+func (app *App) warn(err error) {
+	if err != nil {
+		app.Term.Warnf("%s", problem.Sentences(app.printable(err)))
+	}
+}
+
+// orCure gives err a cure unless it has a better one of its own.
+func orCure(err error, cure string) error {
+	if err == nil || problem.Cure(err) != "" {
+		return err
+	}
+	return problem.New(cure, "%w", err)
+}
+
 // untilInterrupted ends its context at the first signal, and the process at the second.
 func untilInterrupted() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())

@@ -147,5 +147,11 @@ func (c hooksStatusCmd) Run(app *App) error {
 	if status.Notice != "" {
 		app.Term.Printf("%s\n", status.Notice)
 	}
+	app.warn(checkHookProgram(hooked))
 	return nil
+}
+
+func checkHookProgram(hooked *hooks.Project) error {
+	executable, _ := os.Executable() // an unknown one is compared with nothing
+	return hooked.CheckProgram(executable)
 }

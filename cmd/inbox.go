@@ -3,6 +3,7 @@ package cmd
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/pkg/browser"
 
@@ -43,12 +44,9 @@ func (c inboxCmd) Run(app *App) error {
 
 func isInService(p *project.Project) bool {
 	status, _ := service.List() // a list that cannot be read has no projects
-	for _, listed := range status.Projects {
-		if listed.Root == p.Root {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(status.Projects, func(listed service.Project) bool {
+		return listed.Root == p.Root && listed.Config == p.OtherConfig()
+	})
 }
 
 func (c inboxCmd) serve(app *App, p *project.Project) error {

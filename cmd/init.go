@@ -1,21 +1,19 @@
 package cmd
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"os"
+	"io/fs"
 	"slices"
 	"strings"
 
+	"hypervigilant/engine"
 	"hypervigilant/engine/project"
+	"hypervigilant/hooks"
 	"hypervigilant/internal/config"
 	"hypervigilant/internal/display"
-	"hypervigilant/internal/drive"
 	"hypervigilant/internal/git"
 	"hypervigilant/internal/problem"
-	"hypervigilant/internal/store"
-	"hypervigilant/snapshot"
 )
 
 type initCmd struct {
@@ -81,9 +79,12 @@ func (c initCmd) Run(app *App) error {
 		return err
 	}
 	if _, err := p.Config.Credential(p.Root); err != nil {
-		app.Term.Warnf("%v. %s", err, problem.Cure(err))
+		app.warn(err)
 	}
 	app.Term.Printf("Next, in that folder: `%s watch` sends each save from now on, and `%[1]s doctor` checks the setup.\n", program)
+	if queue, err := hooks.Find(p.Root, p.Config.File); err == nil && !queue.Installed() {
+		app.Term.Printf("To have each commit reviewed, run `%s hooks install`.\n", program)
+	}
 	return nil
 }
 
@@ -118,8 +119,11 @@ func (c initCmd) setUp(app *App) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.save(app, c); err != nil {
-		return nil, orCure(err, "Make its folder writable, then run init again"+note(needsAgent, "with --agent-id "+c.AgentID)+".")
+	again := "run init again" + note(needsAgent, "with --agent-id "+c.AgentID) + "."
+	if err := d.save(app, c); errors.Is(err, fs.ErrExist) {
+		return nil, problem.New("It was made meanwhile, and is left as it is. To change it, "+again, "%w", err)
+	} else if err != nil {
+		return nil, orCure(err, "Make its folder writable, then "+again)
 	}
 	_, isPersonal := d.(personalDraft)
 	p, err := c.summarize(app, root, !isPersonal)
@@ -134,16 +138,6 @@ func (c initCmd) backend() string {
 		return cmp.Or(c.Backend, config.BackendRemote)
 	}
 	return c.Backend
-}
-
-// writeShared replaces a configuration whole, since a watcher may be reading it. A link stays a link.
-func writeShared(file *config.File) error {
-	name := drive.RealPath(file.Name())
-	info, err := os.Stat(name)
-	if err != nil {
-		return os.WriteFile(name, file.Text(), 0o666) //nolint:gosec // it holds no secret, and is shared like the files beside it
-	}
-	return store.Replace(name, bytes.NewReader(file.Text()), info.Mode().Perm())
 }
 
 func (c initCmd) summarize(app *App, root string, isShared bool) (*project.Project, error) {
@@ -161,30 +155,10 @@ func (c initCmd) summarize(app *App, root string, isShared bool) (*project.Proje
 	if p.Config.DiffOnly() {
 		app.Term.Printf("The agent gets diffs only; shared_filesystem = true would let it read and edit files.\n")
 	}
-	selected, err := countSelected(app, p)
+	selected, err := engine.New(p, app.engineOptions(false)).CountSelected(app.Ctx)
 	if err != nil {
 		return nil, err
 	}
 	app.Term.Printf("%s selected by %s\n", display.Count(selected, "file"), strings.Join(p.Config.Include.Patterns(), ", "))
 	return p, nil
-}
-
-// countSelected stores nothing: the baseline is for the first watch or scan to take.
-func countSelected(app *App, p *project.Project) (int, error) {
-	st, err := p.ReadStore(app.Ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer st.Close()
-	tree, err := snapshot.Open(st, snapshot.Options{
-		Root: p.Root, Selection: p.Selection(p.Root), MaxFileSize: p.Config.MaxFileSizeBytes,
-		Network: p.Network, ReadOnly: true, Events: app.Term.Events(false),
-	})
-	if err != nil {
-		return 0, err
-	}
-	app.Term.Progress("Counting files")
-	defer app.Term.Progress("")
-	err = tree.Sweep(app.Ctx)
-	return tree.Summary().Files(), err
 }

@@ -122,8 +122,8 @@ func tryModel(app *App, p *project.Project) error {
 	app.Term.Progress("Trying the model")
 	_, err = server.Try(app.Ctx, p.Config.AgentID, p.Config.Model, p.Config.Limits.TurnTimeout.Duration())
 	app.Term.Progress("")
-	if err != nil && app.Ctx.Err() == nil {
-		app.Term.Warnf("%s. %s", app.printable(err), problem.Cure(orCure(err, tryAgain)))
+	if app.Ctx.Err() == nil {
+		app.warn(orCure(err, tryAgain))
 	}
 	return app.Ctx.Err()
 }

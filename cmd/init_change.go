@@ -1,12 +1,16 @@
 package cmd
 
 import (
+	"bytes"
+	"os"
 	"slices"
 	"strings"
 
 	"hypervigilant/engine/project"
 	"hypervigilant/internal/config"
+	"hypervigilant/internal/drive"
 	"hypervigilant/internal/problem"
+	"hypervigilant/internal/store"
 )
 
 // beginChange is init in a folder that has a configuration.
@@ -87,6 +91,16 @@ func (d sharedDraft) save(app *App, flags initCmd) error {
 		printChanges(app, d.file, flags.settings())
 	}
 	return err
+}
+
+// writeShared replaces a configuration whole, since a watcher may be reading it. A link stays a link.
+func writeShared(file *config.File) error {
+	name := drive.RealPath(file.Name())
+	info, err := os.Stat(name)
+	if err != nil {
+		return err
+	}
+	return store.Replace(name, bytes.NewReader(file.Text()), info.Mode().Perm())
 }
 
 // personalDraft is the person's own settings for a project whose configuration stays as it is.

@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -53,7 +55,7 @@ func (d newDraft) config(flags initCmd) (*config.Config, error) {
 func (d newDraft) save(app *App, flags initCmd) error {
 	file, err := d.file(filepath.Join(d.root, config.FileName), flags)
 	if err == nil {
-		err = writeShared(file)
+		err = writeNew(file)
 	}
 	if err != nil {
 		return err
@@ -63,6 +65,16 @@ func (d newDraft) save(app *App, flags initCmd) error {
 		app.Term.Printf("%s\n", reason)
 	}
 	return nil
+}
+
+// writeNew leaves alone a file that has appeared while init asked its questions.
+func writeNew(file *config.File) error {
+	out, err := os.OpenFile(file.Name(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666) //nolint:gosec // it holds no secret, and is shared like the files beside it
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(file.Text())
+	return errors.Join(err, out.Close())
 }
 
 func (c *initCmd) askConnection(app *App) (err error) {

@@ -116,6 +116,20 @@ func TestInitCreatesALocalAgentOnTheChosenModel(t *testing.T) {
 	}
 }
 
+func TestInitKeepsAConfigurationThatAppearsWhileItAsks(t *testing.T) {
+	root := t.TempDir()
+	file, text := filepath.Join(root, config.FileName), "# pulled meanwhile\n"
+	person := startInit(t, root, "--agent-id", "a")
+	person.Expect("Where does the agent live?")
+	must(t, os.WriteFile(file, []byte(text), 0o600))
+	person.Type("1\n")
+	person.Expect("is left as it is")
+	err := <-person.done
+	if kept, _ := os.ReadFile(file); err == nil || string(kept) != text {
+		t.Errorf("got %v, and the file holds %q", err, kept)
+	}
+}
+
 func TestInitOffersTheRuntimeAndWritesNothingWithoutIt(t *testing.T) {
 	root := t.TempDir()
 	t.Setenv(runtime.DirVariable, t.TempDir())

@@ -8,7 +8,6 @@ import (
 	"hypervigilant/internal/backend"
 	"hypervigilant/internal/backend/runtime"
 	"hypervigilant/internal/config"
-	"hypervigilant/internal/problem"
 )
 
 type runtimeCmd struct {
@@ -56,9 +55,7 @@ func (runtimeStatusCmd) Run(app *App) error {
 		app.Term.Printf("Run by:       %s\n", found.Interpreter)
 	}
 	app.Term.Printf("Local agents: %s\n", runtime.Store())
-	if err := found.Untested(release); err != nil {
-		app.Term.Warnf("%v. %s", err, problem.Cure(err))
-	}
+	app.warn(found.Untested(release))
 	return nil
 }
 
@@ -88,8 +85,8 @@ func (c runtimeConnectCmd) Run(app *App) error {
 		return err
 	}
 	defer server.Close()
-	if err := server.CheckProviders(app.Ctx); err != nil && app.Ctx.Err() == nil {
-		app.Term.Warnf("%s. %s", app.printable(err), problem.Cure(err))
+	if err := server.CheckProviders(app.Ctx); app.Ctx.Err() == nil {
+		app.warn(err)
 	}
 	return app.Ctx.Err()
 }

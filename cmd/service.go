@@ -50,7 +50,7 @@ func (serviceRunCmd) Help() string       { return examples("service run", "servi
 func (serviceInstallCmd) Help() string   { return examples("service install") }
 func (serviceUninstallCmd) Help() string { return examples("service uninstall") }
 
-const howToStartService = "`hypervigilant service install` starts it, now and at each login."
+const serviceIsOff = "The service is not running. `hypervigilant service install` starts it now and at each login; `service run` runs it here."
 
 func (c serviceAddCmd) Run(app *App) error {
 	p, err := c.load(app)
@@ -77,7 +77,7 @@ func (c serviceAddCmd) Run(app *App) error {
 		app.Term.Warnf("%s. %s", added.Trouble, added.Cure)
 	}
 	if added.State == service.Off {
-		app.Term.Printf("The service is not running. %s\n", howToStartService)
+		app.Term.Printf("%s\n", serviceIsOff)
 	}
 	return nil
 }
@@ -100,7 +100,7 @@ func (c serviceListCmd) Run(app *App) error {
 	case status.Running:
 		app.Term.Printf("The service is running (pid %d).\n", status.PID)
 	default:
-		app.Term.Printf("The service is not running. %s\n", howToStartService)
+		app.Term.Printf("%s\n", serviceIsOff)
 	}
 	if len(status.Projects) == 0 {
 		app.Term.Printf("It has no projects. `hypervigilant service add` gives it one.\n")
