@@ -18,10 +18,13 @@ import (
 
 // These tests need the guest of `make test-drives`.
 
-var delayRounds = flag.Int("rounds", 5, "saves of each kind whose delay is measured")
+var (
+	delayRounds = flag.Int("rounds", 5, "saves of each kind whose delay is measured")
+	delayCPU    = flag.Float64("max-cpu", 100, "max_cpu_percent while delays are measured")
+)
 
 // The delays are logged, and not judged. Each runs from the end of a save to the end of
-// the batch that holds its text, at the default periods, while someone works. There is no limit on CPU time:
+// the batch that holds its text, at the default periods, while someone works. CPU time is not limited by default:
 // under emulation, that would stretch the periods as no real machine does for so few files.
 func TestDelays(t *testing.T) {
 	const ways = 4
@@ -36,7 +39,7 @@ func TestDelays(t *testing.T) {
 	for i := range maxHot {
 		m.write(fmt.Sprintf("hot/%d.md", i), "hot")
 	}
-	m.options.Interval = time.Second
+	m.options.Interval, m.options.MaxCPUPercent = time.Second, *delayCPU
 	time.Sleep(coarseTick) // until their stamps are trusted
 	m.include("**/*.md")
 	m.watch()
