@@ -3,24 +3,24 @@ package deliver
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"hypervigilant/internal/finding"
 	"hypervigilant/internal/store"
 )
 
 // subject says what a message is about, or is "".
-func (a *attempt) subject() (text string, err error) {
+func (a *attempt) subject() (string, error) {
+	writer := store.Person
+	if IsGuest(a.job) {
+		writer = store.Guest
+	}
 	switch {
 	case a.job.AboutFinding != "":
-		text, err = a.Findings.Thread(a.job.AboutFinding, finding.Tree{Files: a.files.Files(), Branch: a.workspace.Branch})
+		return a.Findings.Thread(a.job.AboutFinding, writer, finding.Tree{Files: a.files.Files(), Branch: a.workspace.Branch})
 	case a.job.AboutPath != "":
-		text = fmt.Sprintf("The person writes about the file %q.", a.job.AboutPath)
+		return fmt.Sprintf("The %s writes about the file %q.", writer, a.job.AboutPath), nil
 	}
-	if rest, ok := strings.CutPrefix(text, "The person"); ok && IsGuest(a.job) {
-		text = "A coding agent" + rest
-	}
-	return text, err
+	return "", nil
 }
 
 // answerFinding adds the reply to the thread of the finding that the message was about.
@@ -30,7 +30,7 @@ func (a *attempt) answerFinding() (err error) {
 		return nil
 	}
 	if IsGuest(a.job) {
-		_, err = a.Findings.Reply(a.job.AboutFinding, GuestAuthor, a.job.Note)
+		_, err = a.Findings.Reply(a.job.AboutFinding, store.Guest, a.job.Note)
 	}
 	if err == nil {
 		_, err = a.Findings.Reply(a.job.AboutFinding, store.Agent, a.turn.Reply)

@@ -74,10 +74,11 @@ type Place struct {
 // Author says who wrote a reply.
 type Author string
 
-// A thread has two voices.
+// The voices of a thread.
 const (
 	Person Author = "person"
 	Agent  Author = "agent"
+	Guest  Author = "coding agent"
 )
 
 // Reply is one entry in a finding's thread.
