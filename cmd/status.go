@@ -120,7 +120,7 @@ func (p statusPrinter) delivery(s *engine.Status) {
 	}
 	p.row("Waiting", waiting...)
 	if s.WorkerLog != "" {
-		p.row("Commits", fmt.Sprintf("%d queued; the worker's log is %s", s.QueuedCommits, s.WorkerLog))
+		p.row("Commits", fmt.Sprintf("%d queued; the worker's log is %s", s.QueuedCommits, s.WorkerLog), s.QueueReason)
 	}
 	p.row("Findings", fmt.Sprintf("%d open", s.OpenFindings))
 	spent := s.TokensPerDay > 0 && s.TokensToday >= s.TokensPerDay

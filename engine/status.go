@@ -39,6 +39,7 @@ type Status struct {
 	Waiting       []Waiting            `json:"waiting"`
 	Hold          string               `json:"hold,omitempty"` // what git is in the middle of
 	QueuedCommits int                  `json:"queued_commits"`
+	QueueReason   string               `json:"queue_reason,omitempty"` // why the worker left them there
 	WorkerLog     string               `json:"worker_log,omitempty"`
 	OpenFindings  int                  `json:"open_findings"`
 	LastError     string               `json:"last_error,omitempty"`
@@ -139,6 +140,9 @@ func (p *parts) inspectQueue(s *Status) error {
 	}
 	entries, err := queue.Pending()
 	s.QueuedCommits, s.WorkerLog = hooks.Count(entries), queue.Log()
+	if len(entries) > 0 {
+		s.QueueReason = queue.WhyWaiting()
+	}
 	return err
 }
 

@@ -32,6 +32,14 @@ func (p *Project) SetNotice(text string) error {
 // Waiting is the notice for commits that cannot be delivered.
 func Waiting(reason string) string { return "commits are waiting: " + reason }
 
+// WhyWaiting is the reason in such a notice, or "" if the notice is of another kind.
+func (p *Project) WhyWaiting() string {
+	if reason, waits := strings.CutPrefix(p.Notice(), Waiting("")); waits {
+		return reason
+	}
+	return ""
+}
+
 // Reason puts a failure and its cure on one line.
 func Reason(err error) string {
 	return strings.Join(strings.Fields(fmt.Sprintf("%.300s. %s", strings.TrimSuffix(err.Error(), "."), problem.Cure(err))), " ")
