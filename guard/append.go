@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -17,10 +16,9 @@ func (g *Guard) AppendLine(ctx context.Context, name, heading, line string) erro
 		return err
 	}
 	defer unlock()
-	t := &Tools{guard: g, view: newView(g, ToolOptions{})}
-	file, err := t.target(ctx, name, true)
+	file, err := newView(g, nil).target(ctx, name, true)
 	if err != nil {
-		return forPerson(err)
+		return g.forPerson(err)
 	}
 	for old := range strings.FieldsFuncSeq(file.text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if strings.Join(strings.Fields(old), " ") == line {
@@ -29,13 +27,13 @@ func (g *Guard) AppendLine(ctx context.Context, name, heading, line string) erro
 	}
 	after, err := appended(file, heading, line)
 	if err != nil {
-		return forPerson(about(file.path, err))
+		return g.forPerson(about(file.path, err))
 	}
 	p, err := g.plan(file, after, maskChange{}, false)
 	if err == nil {
 		err = g.writer.write(store.Write{Kind: store.PersonWrite, Root: g.opts.Root, Path: p.path, Before: p.before, After: p.after, Folders: p.newFolders})
 	}
-	return forPerson(err)
+	return g.forPerson(err)
 }
 
 func appended(file *target, heading, line string) ([]byte, error) {
@@ -54,13 +52,4 @@ func appended(file *target, heading, line string) ([]byte, error) {
 		return nil, err
 	}
 	return l.appendEncoded(slices.Clone(l.raw), added, l.newlines()(len(l.text)))
-}
-
-// forPerson keeps the cause of a refusal, and drops the advice to the model that follows it.
-func forPerson(err error) error {
-	if err == nil {
-		return nil
-	}
-	cause, _, _ := strings.Cut(err.Error(), ";")
-	return errors.New(strings.Replace(cause, "closed to you", "closed to the agent", 1))
 }

@@ -32,7 +32,7 @@ type approval struct {
 // Approve decides a call, and asks the person where the policy says so.
 func (t *Tools) Approve(ctx context.Context, call tool.Call) error {
 	if err := t.approve(ctx, call); err != nil {
-		return t.refusal(err)
+		return t.guard.forModel(err)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package guard
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"hypervigilant/internal/diff"
@@ -32,16 +31,16 @@ func (t *Tools) ApplyFix(ctx context.Context, fix Fix) (patch string, err error)
 	}
 	p, err := t.planFix(ctx, fix)
 	if err != nil {
-		return "", t.explain(err)
+		return "", t.guard.forPerson(err)
 	}
 	if err := t.apply(ctx, p); err != nil {
-		return "", t.explain(about(p.path, err))
+		return "", t.guard.forPerson(about(p.path, err))
 	}
 	return p.patch, nil
 }
 
 func (t *Tools) planFix(ctx context.Context, fix Fix) (*plan, error) {
-	file, err := t.target(ctx, fix.Path, false)
+	file, err := t.view.target(ctx, fix.Path, false)
 	if err != nil {
 		return nil, err
 	}
@@ -85,16 +84,4 @@ func (d *document) hasAround(m match, lines string) bool {
 	text, wanted := "\n"+d.text+"\n", "\n"+lines+"\n"
 	from, to := max(0, m.end+2-len(wanted)), min(len(text), m.start+len(wanted))
 	return from < to && strings.Contains(text[from:to], wanted)
-}
-
-// explain drops from a refusal the advice for the model, which follows a semicolon.
-func (t *Tools) explain(err error) error {
-	switch {
-	case errors.Is(err, ErrLinesChanged), errors.Is(err, context.Canceled):
-		return err
-	case errors.Is(err, errSaved):
-		return fmt.Errorf("the file %w", forPeople(err))
-	}
-	cause, _, _ := strings.Cut(t.refusal(err).Error(), "; ")
-	return errors.New(strings.Replace(cause, "closed to you", "closed", 1))
 }

@@ -1,10 +1,8 @@
 // Package guard is the agent's only way to a project's files.
 //
-// A Guard makes the Tools of each message. Reads
-// go through a view, which follows no link and shows only what the selection
-// package finds open. A write is planned, approved, planned again,
-// journalled, and then swapped into place in a way that yields to a person's
-// save. Undo reverts a turn from the journal.
+// A Guard makes the Tools of each message. Reads go through a view, which follows no link and shows
+// only what the selection package finds open. A write is planned, approved, planned again, journalled,
+// and then swapped into place in a way that yields to a person's save. Undo reverts a turn from the journal.
 package guard
 
 import (
@@ -53,7 +51,7 @@ func New(opts Options) *Guard {
 	return g
 }
 
-// Recover settles the writes that a kill interrupted. The caller holds store.WritesLock.
+// Recover completes or takes back the writes that a kill interrupted. The caller holds store.WritesLock.
 func (g *Guard) Recover() error { return g.writer.recover() }
 
 // Access says which of the folder's files are closed.

@@ -17,7 +17,6 @@ import (
 // walk visits what the agent may read below a location, in a fixed order.
 type walk struct {
 	ctx     context.Context
-	guard   *Guard
 	view    *view
 	rules   *selection.Checker
 	marks   map[string]selection.Marks // of the folders listed on disk so far
@@ -31,7 +30,7 @@ func (v *view) walk(ctx context.Context, given string) (*walk, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &walk{ctx: ctx, guard: v.guard, view: v, marks: map[string]selection.Marks{}, start: at, entries: []fs.DirEntry{at.entry}}
+	w := &walk{ctx: ctx, view: v, marks: map[string]selection.Marks{}, start: at, entries: []fs.DirEntry{at.entry}}
 	if at.missing > 0 {
 		err = errMissing
 	} else if at.entry == nil {
@@ -112,7 +111,7 @@ func (w *walk) filter(pattern string) (filter, error) {
 	if pattern == "" {
 		return filter{}, nil
 	}
-	if relative, inside := w.guard.below(pattern); inside {
+	if relative, inside := w.view.guard.below(pattern); inside {
 		pattern = relative
 	}
 	globs, err := glob.Compile([]string{pattern})

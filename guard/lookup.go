@@ -24,7 +24,7 @@ func (g *Guard) Text(ctx context.Context, tree fs.FS, name string) string {
 	if _, err := fs.Lstat(tree, name); err != nil { // as most are missing, this comes before the rules
 		return ""
 	}
-	at, err := newView(g, ToolOptions{Files: tree}).locate(ctx, name)
+	at, err := newView(g, tree).locate(ctx, name)
 	if err != nil {
 		return ""
 	}

@@ -44,6 +44,6 @@ func (t *Tools) askToOpen(ctx context.Context, args arguments) error {
 		t.declined[at.path] = true
 		return about(at.path, fmt.Errorf("is excluded, and %w", err))
 	}
-	t.view.opened.Store(at.path, true)
+	t.view.waived.Store(at.path, true)
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
@@ -21,8 +20,6 @@ var (
 	errNoChange  = errors.New("already has this text, so there is nothing to write")
 	errNotText   = errors.New("this would make it binary or change its encoding; write plain text")
 	errOverLimit = fmt.Errorf("this would take it past %d MiB; write less", maxFile>>20)
-	errLocked    = errors.New("is read-only on disk; describe the change in your reply")
-	errBadName   = errors.New("a new file's name cannot hold control characters; choose a plain one")
 )
 
 // plan is a write that every rule allows, worked out from the file as it is now.
@@ -37,47 +34,6 @@ type plan struct {
 	masks         maskChange
 }
 
-// target is a file that may be written.
-type target struct {
-	*document
-	path       string
-	newFolders int
-}
-
-func (t *Tools) target(ctx context.Context, given string, mayCreate bool) (*target, error) {
-	at, err := t.view.locate(ctx, given)
-	if err != nil {
-		return nil, err
-	}
-	defer at.dir.close()
-	if err := t.guard.protected(ctx, at.path); err != nil {
-		return nil, about(at.path, err)
-	}
-	if at.isLocked() {
-		return nil, about(at.path, errLocked)
-	}
-	if at.missing == 0 || !mayCreate {
-		doc, err := t.guard.load(at)
-		return &target{document: doc, path: at.path}, err
-	}
-	if strings.ContainsFunc(at.path, unicode.IsControl) {
-		return nil, about(at.path, errBadName)
-	}
-	if strings.HasSuffix(given, "/") {
-		return nil, about(given, errors.New("names a folder; give the path of a file"))
-	}
-	return &target{document: &document{}, path: at.path, newFolders: at.missing - 1}, nil
-}
-
-// isLocked respects a mode that a rename would get around.
-func (at *location) isLocked() bool {
-	if at.entry == nil {
-		return false
-	}
-	info, err := at.entry.Info()
-	return err == nil && info.Mode()&0o222 == 0
-}
-
 func (t *Tools) planEdit(ctx context.Context, args arguments) (*plan, error) {
 	old, replacement := diff.WithLF(args.OldString), diff.WithLF(args.NewString)
 	if unmarked, ok := strings.CutPrefix(old, byteOrderMark); ok && unmarked != "" { // a patch shows the mark
@@ -89,7 +45,7 @@ func (t *Tools) planEdit(ctx context.Context, args arguments) (*plan, error) {
 	case secret.HoldsMask(replacement):
 		return nil, errHoldsMask
 	}
-	file, err := t.target(ctx, args.FilePath, false)
+	file, err := t.view.target(ctx, args.FilePath, false)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +82,7 @@ func (t *Tools) planWrite(ctx context.Context, args arguments) (*plan, error) {
 	if secret.HoldsMask(args.Content) {
 		return nil, errHoldsMask
 	}
-	file, err := t.target(ctx, args.FilePath, true)
+	file, err := t.view.target(ctx, args.FilePath, true)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"hypervigilant/internal/change"
 	"hypervigilant/internal/diff"
+	"hypervigilant/internal/selection"
 	"hypervigilant/internal/tool"
 )
 
@@ -114,7 +115,7 @@ func (t *Tools) viewImage(ctx context.Context, args arguments) (tool.Result, err
 	if !change.IsBinary(data) || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mime) {
 		return tool.Result{}, about(at.path, errors.New("is not a PNG, JPEG, GIF or WebP image; use Read if it is text"))
 	}
-	text := fmt.Sprintf("%s: %s, %d bytes", diff.Quote(at.path), mime, len(data))
+	text := fmt.Sprintf("%s: %s, %d bytes", t.guard.nameToShow(at.path), mime, len(data))
 	return tool.Result{Text: text, Image: &tool.Image{MIME: mime, Data: data}}, nil
 }
 
@@ -125,7 +126,7 @@ func (t *Tools) diff(_ context.Context, args arguments) (tool.Result, error) {
 		return tool.Result{}, about(args.Path, err)
 	}
 	wanted = norm.NFC.String(wanted)
-	covers := func(name string) bool { return wanted == "." || within(norm.NFC.String(name), wanted) }
+	covers := func(name string) bool { return selection.Within(norm.NFC.String(name), wanted) }
 	var patches strings.Builder
 	lines, pageStart := 0, 0
 	spans := map[string]page{} // where each file lies in patches

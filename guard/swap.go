@@ -34,6 +34,10 @@ type swap struct {
 	exposed bool
 }
 
+func (w writer) newSwap(write store.Write, dir *diskFolder) *swap {
+	return &swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
+}
+
 // stage writes the temporary file, with the mode and owner of the file that it will replace.
 func (s *swap) stage() error {
 	if s.After == nil {

@@ -132,8 +132,7 @@ func (w writer) keepLateSave(write store.Write, holder *diskFolder) error {
 		return err
 	}
 	defer dir.close()
-	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
-	return s.keepBeside(holder, write.Temp, savedTooLate)
+	return w.newSwap(write, dir).keepBeside(holder, write.Temp, savedTooLate)
 }
 
 // endHold takes the lock so that no write is filling the holding folder while it is removed.

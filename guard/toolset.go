@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -50,7 +49,7 @@ type Tools struct {
 // Tools decides which tools a message comes with.
 func (g *Guard) Tools(opts ToolOptions) (*Tools, error) {
 	t := &Tools{
-		guard: g, opts: opts, view: newView(g, opts),
+		guard: g, opts: opts, view: newView(g, opts.Files),
 		allowed: map[string]bool{}, declined: map[string]bool{}, approvals: map[string]approval{}, seen: map[string]sighting{}, opened: map[string]bool{},
 	}
 	var err error
@@ -115,6 +114,15 @@ func (t *Tools) Written() []string {
 	return slices.Clone(t.written)
 }
 
+// Consulted lists the files that the agent has read or found a match in, which its reply may quote.
+func (t *Tools) Consulted() (paths []string) {
+	for path := range t.consulted.Range {
+		paths = append(paths, path.(string))
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // Specs lists the tools that run in this program.
 func (t *Tools) Specs() []tool.Spec {
 	specs := make([]tool.Spec, len(t.tools))
@@ -128,7 +136,7 @@ func (t *Tools) Specs() []tool.Spec {
 func (t *Tools) Run(ctx context.Context, call tool.Call) tool.Result {
 	result, err := t.run(ctx, call)
 	if err != nil {
-		return tool.Result{Text: t.refusal(err).Error(), IsError: true}
+		return tool.Result{Text: t.guard.forModel(err).Error(), IsError: true}
 	}
 	return result
 }
@@ -161,10 +169,3 @@ func (t *Tools) find(name string) (fileTool, error) {
 	}
 	return fileTool{}, fmt.Errorf("%s cannot be approved or run here: Hypervigilant answers only for the tools that it offers; carry on without it", name)
 }
-
-// refusal masks and bounds an error, which may repeat a file's name or the model's own arguments.
-func (t *Tools) refusal(err error) error {
-	return errors.New(clip(t.guard.opts.Secrets.Mask("", err.Error()), maxRefusal))
-}
-
-const maxRefusal = 2000

@@ -163,28 +163,28 @@ func (w writer) writeAll(steps []store.Write) error {
 		for _, made := range slices.Backward(steps[:i]) {
 			made.Kind, made.Before, made.After = store.RedoWrite, made.After, made.Before
 			if w.write(made) != nil {
-				return problem.New("Run the same undo again.", "turn %d is undone only in part: %w", step.Turn, about(step.Path, forPeople(err)))
+				return problem.New("Run the same undo again.", "turn %d is undone only in part: %w", step.Turn, whyNotUndone(step, err))
 			}
 		}
-		return problem.New("Run the same undo again.", "cannot undo turn %d, so nothing was changed: %w", step.Turn, about(step.Path, forPeople(err)))
+		return problem.New("Run the same undo again.", "cannot undo turn %d, so nothing was changed: %w", step.Turn, whyNotUndone(step, err))
 	}
 	return nil
 }
 
 func cannotUndo(step store.Write, err error) error {
 	return problem.New("Revert that file by hand, or first undo the later turns that edited it.",
-		"cannot undo turn %d, so nothing was changed: %w", step.Turn, about(step.Path, forPeople(err)))
+		"cannot undo turn %d, so nothing was changed: %w", step.Turn, whyNotUndone(step, err))
 }
 
-// forPeople rewords the refusals that carry advice for the model.
-func forPeople(err error) error {
+// whyNotUndone names a step's file, and rewords the refusals that carry advice for the model.
+func whyNotUndone(step store.Write, err error) error {
 	switch {
 	case errors.Is(err, errSaved):
-		return errors.New("was saved at that very moment")
+		err = errors.New(savedMeanwhile)
 	case errors.Is(err, errBusy):
-		return errors.New("another program has it open for writing")
+		err = errors.New("another program has it open for writing")
 	case errors.Is(err, errNotRegular):
-		return errors.New("is no longer a regular file")
+		err = errors.New("is no longer a regular file")
 	}
-	return err
+	return about(step.Path, err)
 }

@@ -3,13 +3,11 @@ package guard
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync"
 
-	"hypervigilant/internal/diff"
 	"hypervigilant/internal/drive"
 	"hypervigilant/internal/selection"
 )
@@ -24,11 +22,12 @@ var (
 type view struct {
 	guard  *Guard
 	tree   treeFolder // unused when it has no files
-	opened sync.Map   // the paths of the excluded files that the person has allowed
+	waived sync.Map   // the paths of the excluded files that the person has allowed
 }
 
-func newView(g *Guard, opts ToolOptions) *view {
-	return &view{guard: g, tree: treeFolder{mu: new(sync.Mutex), files: opts.Files, path: "."}}
+// newView takes a commit's tree, or nil for the folder.
+func newView(g *Guard, tree fs.FS) *view {
+	return &view{guard: g, tree: treeFolder{mu: new(sync.Mutex), files: tree, path: "."}}
 }
 
 func (v *view) openRoot() (folder, error) {
@@ -83,7 +82,7 @@ func (v *view) check(ctx context.Context, at *location) error {
 // waive opens an excluded file that the person has allowed in this turn.
 func (v *view) waive(name string, reason selection.Reason) selection.Reason {
 	if reason == selection.Excluded {
-		if _, ok := v.opened.Load(name); ok {
+		if _, ok := v.waived.Load(name); ok {
 			return selection.Open
 		}
 	}
@@ -115,11 +114,6 @@ func (g *Guard) below(absolute string) (name string, inside bool) {
 	return "", false
 }
 
-func within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return ok && (rest == "" || rest[0] == '/')
-}
-
 // notFound is fs.ErrNotExist with advice.
 type notFound string
 
@@ -127,13 +121,3 @@ const errMissing = notFound("does not exist; find it with Glob or LS")
 
 func (e notFound) Error() string      { return string(e) }
 func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
-
-// about names the subject of an error.
-func about(name string, err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err // the path on this machine is none of the model's business
-	}
-	return fmt.Errorf("%s: %w", diff.Quote(clip(name, maxNameShown)), err)
-}
-
-const maxNameShown = 500

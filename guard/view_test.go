@@ -100,6 +100,7 @@ func TestControlFilesAreReadOnly(t *testing.T) {
 	a.isRefused("only append", "Edit", edit(".gitignore", "a\n", ""))
 	a.isRefused("only append", "Edit", edit(".gitignore", "!b", "!b*"))
 	a.isRefused("only append", "Write", write("sub/.gitignore", "!a\n"))
+	a.isRefused("only append", "Edit", edit(".gitignore", "!b", "!b\nc\r!a"))
 	p.expectJournal(0)
 	a.does("Edit", edit(".gitignore", "!b", "!b\nc\n"))
 	a.does("Write", write("docs/hypervigilant.md", "x"))

@@ -22,7 +22,7 @@ type writer struct {
 	events event.Sink
 }
 
-// Recover settles the writes that a kill interrupted. It takes store.WritesLock.
+// Recover is Guard.Recover for a caller without a Guard. It takes store.WritesLock itself.
 func Recover(ctx context.Context, st *store.Store, events event.Sink) error {
 	return st.Locked(ctx, store.WritesLock, writer{st, events}.recover)
 }
@@ -51,18 +51,18 @@ func (w writer) write(write store.Write) error {
 		return errors.Join(err, w.end(write, false))
 	}
 	defer dir.close()
-	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
+	s := w.newSwap(write, dir)
 	if err = s.stage(); err == nil {
-		err = w.setStage(&s, store.Staged)
+		err = w.setStage(s, store.Staged)
 	}
 	if err != nil {
-		return errors.Join(err, w.finish(&s, false))
+		return errors.Join(err, w.finish(s, false))
 	}
 	happened, err := s.move()
 	if errors.Is(err, errStranded) {
 		return err
 	}
-	if failed := w.finish(&s, happened); !happened {
+	if failed := w.finish(s, happened); !happened {
 		return errors.Join(err, failed)
 	}
 	return nil // the write is in place, and the next recovery clears up what finish could not
@@ -72,12 +72,12 @@ func (w writer) write(write store.Write) error {
 func (w writer) recover() error {
 	interrupted, err := w.store.InterruptedWrites()
 	for _, write := range interrupted {
-		err = errors.Join(err, w.resolve(write))
+		err = errors.Join(err, w.recoverOne(write))
 	}
 	return err
 }
 
-func (w writer) resolve(write store.Write) error {
+func (w writer) recoverOne(write store.Write) error {
 	dir, err := openParent(write, false)
 	if err == nil {
 		defer dir.close()
@@ -90,14 +90,14 @@ func (w writer) resolve(write store.Write) error {
 	case err != nil:
 		return nil // the folder may become readable again
 	}
-	s := swap{Write: write, dir: dir, name: path.Base(write.Path), events: w.events}
+	s := w.newSwap(write, dir)
 	happened := write.Stage == store.Done
 	if write.Stage == store.Staged {
 		if happened, err = s.outcome(); err != nil {
 			return about(write.Path, err)
 		}
 	}
-	return w.finish(&s, happened)
+	return w.finish(s, happened)
 }
 
 // isAway reports a root that is missing, or is an empty mount point where the write's file should be.

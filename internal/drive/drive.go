@@ -1,4 +1,5 @@
-// Package drive tells network drives from local disks, and where a path really leads.
+// Package drive tells network drives from local disks, and says where a path really leads.
+// It also has the calls with which a reader gets past the caches of Linux's NFS and SMB clients; see Client.
 package drive
 
 import "path/filepath"
