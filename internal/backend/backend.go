@@ -32,7 +32,7 @@ type Backend struct {
 	open    context.Context
 	close   context.CancelFunc
 
-	turn     chan struct{} // a mutex that can be waited for under a context; it guards the rest
+	lock     chan struct{} // a mutex that can be waited for under a context; it guards the rest
 	server   *runtime.Server
 	client   *letta.Client
 	giveBack func() // ends the loan of another's server; nil without one
@@ -40,7 +40,7 @@ type Backend struct {
 
 // New starts and dials nothing.
 func New(opts Options) (*Backend, error) {
-	b := &Backend{opts: opts, turn: make(chan struct{}, 1)}
+	b := &Backend{opts: opts, lock: make(chan struct{}, 1)}
 	if opts.Connection.Backend != config.BackendRemote {
 		var err error
 		if b.runtime, err = runtime.Find(); err != nil {
@@ -61,8 +61,8 @@ func (b *Backend) Share(pool *Pool) { b.pool = pool }
 // owned server: a fresh one has no half-done turn to wait for.
 func (b *Backend) Client(ctx context.Context) (*letta.Client, error) {
 	select {
-	case b.turn <- struct{}{}:
-		defer func() { <-b.turn }()
+	case b.lock <- struct{}{}:
+		defer func() { <-b.lock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -155,8 +155,8 @@ func (b *Backend) start(ctx context.Context) (*runtime.Server, error) {
 // Close ends the connection and an owned server, also while that is starting.
 func (b *Backend) Close() {
 	b.close()
-	b.turn <- struct{}{}
-	defer func() { <-b.turn }()
+	b.lock <- struct{}{}
+	defer func() { <-b.lock }()
 	b.release()
 }
 
@@ -179,7 +179,7 @@ func socketURL(configured string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	u.Host = strings.ToLower(u.Host) // only so is localhost kept from a proxy
+	u.Host = strings.ToLower(u.Host) // Go sends LOCALHOST through a proxy, but not localhost
 	u.Scheme = strings.Replace(u.Scheme, "http", "ws", 1)
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/ws") + "/ws"
 	return u.String(), nil

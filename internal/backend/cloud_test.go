@@ -100,8 +100,15 @@ func (a *account) checkMarkers(t *testing.T, ask string, want int) (letta.Sessio
 	if _, results := a.listed(t, opts); !slices.Equal(slices.Sorted(slices.Values(results)), slices.Sorted(slices.Values(tools.given))) {
 		t.Errorf("listed %q, want %q", results, tools.given)
 	}
-	if found, err := a.live(t).HasMessage(t.Context(), opts.ConversationID, id); !found {
-		t.Errorf("the message is not found: %v", err)
+	found := false
+	for m, err := range a.live(t).UserMessages(t.Context(), opts.ConversationID) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		found = found || m.ID == id
+	}
+	if !found {
+		t.Error("the message is not found")
 	}
 	return opts, tools
 }

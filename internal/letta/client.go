@@ -177,8 +177,8 @@ func (c *Client) route(f *frame) {
 		return
 	}
 	sub := c.open[f.Runtime.ConversationID]
-	if sub != nil && sub.inbox != nil {
-		sub.inbox.put(f)
+	if sub != nil && sub.mailbox != nil {
+		sub.mailbox.put(f)
 		return
 	}
 	if sub != nil && f.Type == "stream_delta" {

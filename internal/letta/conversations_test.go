@@ -67,7 +67,7 @@ func TestWhatIsGoneIsNamed(t *testing.T) {
 
 	f.opts.ConversationID = "local-conv-999999"
 	f.wantError("hello", letta.ErrConversationGone)
-	_, err := f.client.HasMessage(t.Context(), f.opts.ConversationID, "m")
+	_, err := f.lookUp("m")
 	wantIs(t, err, letta.ErrConversationGone)
 
 	f.opts = mine

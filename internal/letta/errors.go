@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strings"
 	"sync"
 
+	"hypervigilant/internal/display"
 	"hypervigilant/internal/problem"
 )
 
@@ -72,6 +72,4 @@ func commandError(command, text string) error {
 }
 
 // shorten makes one line of an error that may quote a whole request.
-func shorten(text string) string {
-	return fmt.Sprintf("%.600s", strings.Join(strings.Fields(text), " "))
-}
+func shorten(text string) string { return display.ClipLine(text, 600) }

@@ -112,7 +112,7 @@ func (t *follower) refresh(ctx context.Context) error {
 
 // drain takes the frames that have already arrived.
 func (t *follower) drain() {
-	for f := t.inbox.take(); f != nil; f = t.inbox.take() {
+	for f := t.mailbox.take(); f != nil; f = t.mailbox.take() {
 		t.take(f)
 	}
 }
@@ -160,7 +160,7 @@ func (t *follower) next(ctx context.Context, alarm <-chan time.Time) (*frame, er
 	for {
 		// What arrived before the connection ended still counts.
 		lost := t.client.Err()
-		if f := t.inbox.take(); f != nil {
+		if f := t.mailbox.take(); f != nil {
 			return f, nil
 		}
 		if lost != nil {
@@ -174,7 +174,7 @@ func (t *follower) next(ctx context.Context, alarm <-chan time.Time) (*frame, er
 		var err error
 		began := time.Now()
 		select {
-		case <-t.inbox.ready:
+		case <-t.mailbox.ready:
 		case <-t.calls.approved:
 		case <-t.client.Done():
 		case <-alarm:

@@ -38,20 +38,10 @@ func (c *Client) Messages(ctx context.Context, conversationID string) iter.Seq2[
 	return c.history(ctx, conversationID, false)
 }
 
-// UserMessages is Messages without what the agent said and did.
+// UserMessages is Messages without what the agent said and did. After a lost connection the server may still
+// hold a message in a queue, so one that is missing counts as not sent only once Session.Settle has returned.
 func (c *Client) UserMessages(ctx context.Context, conversationID string) iter.Seq2[Message, error] {
 	return c.history(ctx, conversationID, true)
-}
-
-// HasMessage reports whether a message stands in the conversation. After a lost connection the server
-// may still hold it in a queue, so the answer counts only once Session.Settle has returned.
-func (c *Client) HasMessage(ctx context.Context, conversationID, messageID string) (bool, error) {
-	for m, err := range c.UserMessages(ctx, conversationID) {
-		if err != nil || m.ID == messageID {
-			return err == nil, err
-		}
-	}
-	return false, nil
 }
 
 func (c *Client) history(ctx context.Context, conversationID string, onlyUser bool) iter.Seq2[Message, error] {

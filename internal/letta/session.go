@@ -48,7 +48,7 @@ type subscription struct {
 	settings *settings // nil when it must be told again
 	model    string
 	window   int
-	inbox    *inbox // nil while no session is open
+	mailbox  *mailbox // nil while no session is open
 
 	lastMessage string // the id of the last one that we sent
 	foreign     bool   // the turn under way is another client's, such as that of `ask` beside a watcher
@@ -60,7 +60,7 @@ type Session struct {
 	opts     SessionOptions
 	scope    scope
 	settings *settings
-	inbox    *inbox
+	mailbox  *mailbox
 	state    serverState
 	sent     string // the id of its last message
 	failed   bool
@@ -78,7 +78,7 @@ func (c *Client) Open(ctx context.Context, opts SessionOptions) (*Session, error
 	}
 	s := &Session{
 		client: c, opts: opts, scope: scope{opts.AgentID, opts.ConversationID},
-		settings: newSettings(c.opts.Dir, specs, opts.Builtins), inbox: newInbox(),
+		settings: newSettings(c.opts.Dir, specs, opts.Builtins), mailbox: newMailbox(),
 	}
 	told, err := c.subscribe(s)
 	if err != nil {
@@ -100,13 +100,13 @@ func (c *Client) subscribe(s *Session) (subscription, error) {
 	if old := c.open[s.scope.ConversationID]; old != nil {
 		told = *old
 	}
-	if told.inbox != nil {
+	if told.mailbox != nil {
 		return told, fmt.Errorf("conversation %s is already open", s.scope.ConversationID)
 	}
 	if len(c.open) >= maxSubscriptions {
-		maps.DeleteFunc(c.open, func(_ string, sub *subscription) bool { return sub.inbox == nil })
+		maps.DeleteFunc(c.open, func(_ string, sub *subscription) bool { return sub.mailbox == nil })
 	}
-	c.open[s.scope.ConversationID] = &subscription{settings: s.settings, model: s.opts.Model, window: s.opts.Window, inbox: s.inbox}
+	c.open[s.scope.ConversationID] = &subscription{settings: s.settings, model: s.opts.Model, window: s.opts.Window, mailbox: s.mailbox}
 	return told, nil
 }
 
@@ -147,11 +147,11 @@ func (s *Session) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	sub := c.open[s.scope.ConversationID]
-	if sub == nil || sub.inbox != s.inbox {
+	if sub == nil || sub.mailbox != s.mailbox {
 		return
 	}
-	sub.inbox, sub.lastMessage = nil, s.sent
-	for f := s.inbox.take(); f != nil; f = s.inbox.take() {
+	sub.mailbox, sub.lastMessage = nil, s.sent
+	for f := s.mailbox.take(); f != nil; f = s.mailbox.take() {
 		s.state.observe(f)
 		if reply, ok := refuseUnattended(f); ok {
 			go c.send(reply)
@@ -168,7 +168,7 @@ func (s *Session) Close() {
 // hasSessions needs c.mu.
 func (c *Client) hasSessions() bool {
 	for _, sub := range c.open {
-		if sub.inbox != nil {
+		if sub.mailbox != nil {
 			return true
 		}
 	}

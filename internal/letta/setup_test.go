@@ -158,9 +158,18 @@ func (f *fixture) settle() *letta.Outcome {
 
 func (f *fixture) has(id string) bool {
 	f.Helper()
-	found, err := f.client.HasMessage(f.Context(), f.opts.ConversationID, id)
+	found, err := f.lookUp(id)
 	check(f.T, err)
 	return found
+}
+
+func (f *fixture) lookUp(id string) (found bool, _ error) {
+	for m, err := range f.client.UserMessages(f.Context(), f.opts.ConversationID) {
+		if err != nil || m.ID == id {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // box offers Edit, which shares its name with one of the server's tools, and Note.

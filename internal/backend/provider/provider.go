@@ -55,7 +55,7 @@ func Find(provider string, added map[string]string) (Endpoint, bool) {
 	if err != nil || !ok && (provider != letta.Compatible || !config.IsLoopback(address)) {
 		return Endpoint{}, false
 	}
-	u.Host = strings.ToLower(u.Host) // only so is localhost kept from a proxy
+	u.Host = strings.ToLower(u.Host) // Go sends LOCALHOST through a proxy, but not localhost
 	return Endpoint{known.program, strings.TrimSuffix(strings.TrimRight(u.String(), "/"), "/v1")}, true
 }
 

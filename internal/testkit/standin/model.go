@@ -62,9 +62,6 @@ func Use(name string, arguments any) Step {
 // Fail answers with an HTTP error.
 func Fail(status int, message string) Step { return Step{Status: status, Text: message} }
 
-// Hang never answers.
-func Hang() Step { return Step{Hold: make(chan struct{})} }
-
 // Script decides each answer. It may be called concurrently.
 type Script func(Request) Step
 

@@ -2,16 +2,16 @@ package letta
 
 import "sync"
 
-// inbox passes frames from the socket to a session without ever blocking the socket.
-type inbox struct {
+// mailbox passes frames from the socket to a session without ever blocking the socket.
+type mailbox struct {
 	ready  chan struct{} // signalled after each put
 	mu     sync.Mutex
 	frames []*frame
 }
 
-func newInbox() *inbox { return &inbox{ready: make(chan struct{}, 1)} }
+func newMailbox() *mailbox { return &mailbox{ready: make(chan struct{}, 1)} }
 
-func (b *inbox) put(f *frame) {
+func (b *mailbox) put(f *frame) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.frames = append(b.frames, f)
@@ -19,7 +19,7 @@ func (b *inbox) put(f *frame) {
 }
 
 // take returns the oldest frame, or nil.
-func (b *inbox) take() *frame {
+func (b *mailbox) take() *frame {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.frames) == 0 {
