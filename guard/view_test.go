@@ -106,6 +106,16 @@ func TestControlFilesAreReadOnly(t *testing.T) {
 	a.does("Write", write("docs/hypervigilant.md", "x"))
 }
 
+func TestHooksInTheRootAreReadOnly(t *testing.T) {
+	p := newProject(t, files{"pre-commit": "x"})
+	p.git("init", "-q")
+	p.git("config", "core.hooksPath", ".")
+	a := p.agent()
+	a.isRefused("only the person", "Edit", edit("pre-commit", "x", "y"))
+	a.isRefused("only the person", "Write", write("post-checkout", "x"))
+	a.does("Write", write("post-mortem.md", "x"))
+}
+
 func TestNoTwinIsCreated(t *testing.T) {
 	const composed, decomposed = "caf\u00e9", "cafe\u0301"
 	p := newProject(t, files{decomposed + "/" + decomposed + ".md": "old\n", "README.md": "x", "Docs/a.md": "x"})

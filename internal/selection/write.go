@@ -12,6 +12,12 @@ import (
 	"hypervigilant/internal/git"
 )
 
+// hookNames are protected one by one where the hooks folder is the root itself.
+const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
+	post-commit pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update
+	reference-transaction push-to-checkout pre-auto-gc post-rewrite sendemail-validate fsmonitor-watchman post-index-change
+	p4-changelist p4-prepare-changelist p4-post-changelist p4-pre-submit`
+
 // CheckWrite says why a file that Check finds Open may still not be written. With an error it is Unknown.
 func (a *Access) CheckWrite(ctx context.Context, name string) (Reason, error) {
 	folded := fold(name)
@@ -74,7 +80,12 @@ func (s *Selection) controlFiles(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := []string{repo.userIgnore, repo.userAttributes, dir}
+	files := []string{repo.userIgnore, repo.userAttributes}
+	if resolve(dir) == resolve(s.root) {
+		files = append(files, strings.Fields(hookNames)...)
+	} else {
+		files = append(files, dir)
+	}
 	hooks, _ := os.ReadDir(dir) // it need not exist
 	for _, hook := range hooks {
 		if hook.Type()&fs.ModeSymlink != 0 {
