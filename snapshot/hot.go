@@ -20,13 +20,13 @@ type hotSet struct {
 	folders  []*folder // that have held a hot file, the latest first
 	lastSave time.Time
 
-	wake        chan struct{}   // of their poller
+	wake        chan struct{}   // ends the rest of the poller that looks at them
 	wakeForWork []chan struct{} // of each poller that speeds up while someone works
 
-	visits  []visit   // nil when out of date
-	plan    *plan     // that the visits were made beside
-	working bool      // that they were made for
-	covered time.Time // when a glance last covered all the hot files
+	visits    []visit   // nil when out of date
+	plan      *plan     // that the visits were made beside
+	isWorking bool      // that they were made for
+	covered   time.Time // when a glance last covered all the hot files
 }
 
 // heat puts a file first among the hot ones, and wakes the pollers that rest while nobody works. It needs mu.
@@ -43,8 +43,8 @@ func (t *Tree) heat(f *file) {
 		h.folders = slices.Insert(h.folders[:min(len(h.folders), maxWorkedIn-1)], 0, f.folder)
 	}
 	if time.Since(h.lastSave) >= workingFor {
-		for _, poller := range h.wakeForWork {
-			signal(poller)
+		for _, wake := range h.wakeForWork {
+			signal(wake)
 		}
 	}
 	h.lastSave = time.Now()
@@ -94,20 +94,20 @@ func (t *Tree) activity() activity {
 }
 
 // hotVisits covers the hot files and their folders and, while someone works, their neighbours.
-func (t *Tree) hotVisits(working bool) []visit {
+func (t *Tree) hotVisits(isWorking bool) []visit {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	h := &t.hot
-	if h.visits != nil && h.plan == t.plan && t.plan != nil && h.working == working {
+	if h.visits != nil && h.plan == t.plan && t.plan != nil && h.isWorking == isWorking {
 		return h.visits
 	}
 	files := h.files
-	if !working {
+	if !isWorking {
 		files = files[:min(len(files), maxWarm)]
 	}
 	// A network drive's hot files are opened, which these must not be.
 	files = slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.state == skipped || f.withheld() })
-	h.visits, h.plan, h.working = t.visitsTo(files, t.tuning.hotDepth), t.plan, working
+	h.visits, h.plan, h.isWorking = t.visitsTo(files, t.tuning.hotDepth), t.plan, isWorking
 	var folders []*folder
 	for _, f := range files {
 		if d := f.folder; len(folders) < maxWarm && !slices.Contains(folders, d) {
@@ -116,7 +116,7 @@ func (t *Tree) hotVisits(working bool) []visit {
 			if len(d.files) <= maxHotFolder {
 				v.check = listIfChanged
 			}
-			if working {
+			if isWorking {
 				v.files = d.fileList()[:min(len(d.files), t.tuning.neighbours)]
 			}
 			h.visits = append(h.visits, v)

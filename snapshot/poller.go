@@ -35,9 +35,9 @@ func (p *poller) run(ctx context.Context) {
 			continue
 		}
 		started, cpu := time.Now(), cpuTime()
-		pace := p.step(ctx)
-		shortest := p.shortestPeriod(min(cpuTime()-cpu, time.Since(started)), pace.share)
-		timer.Reset(max(time.Until(clock.Beat(started, pace.period)), time.Until(started.Add(shortest))))
+		next := p.step(ctx)
+		shortest := p.shortestPeriod(min(cpuTime()-cpu, time.Since(started)), next.share)
+		timer.Reset(max(time.Until(clock.Beat(started, next.period)), time.Until(started.Add(shortest))))
 	}
 }
 
