@@ -22,15 +22,20 @@ func (e *Engine) refreshHookLine(ctx context.Context, st *store.Store) {
 
 // updateHookLine takes what keeps the queue from being read, if anything does.
 func (r *run) updateHookLine(ctx context.Context, obstacle error) {
+	if r.queue == nil {
+		return
+	}
+	if obstacle != nil {
+		if entries, _ := r.queue.Pending(); len(entries) == 0 || isFatal(obstacle) || errors.Is(obstacle, errStartOver) {
+			obstacle = nil
+		}
+	}
 	// Counting the open findings reads their files, which is too slow for every step.
 	news := fmt.Sprint(r.attemptsEnded.Load(), r.outbox.Failure(), obstacle)
-	if r.queue == nil || news == r.hookNews {
+	if news == r.hookNews {
 		return
 	}
 	r.hookNews = news
-	if entries, _ := r.queue.Pending(); len(entries) == 0 || isFatal(obstacle) || errors.Is(obstacle, errStartOver) {
-		obstacle = nil
-	}
 	r.setHookLine(ctx, r.queue, r.store, r.checkout.Git(), obstacle)
 }
 
